@@ -3,8 +3,8 @@ export type { Finding, Severity } from './findings.ts';
 export type { Frame } from './wire/frame.ts';
 export type { Json, JsonObject } from './wire/json.ts';
 
-export { openTape, type Tape, type TapeStreams } from './testing/tape.ts';
-export type { TapeOptions } from './testing/deck.ts';
+export { openTape, type Tape, type TapeStreams } from './tapes/tape.ts';
+export type { TapeOptions } from './tapes/deck.ts';
 export type { FaultName, FaultSpec } from './replay/faults/catalog.ts';
 
 export {

@@ -1,6 +1,6 @@
 import { messageOf, TapeError } from '../errors.ts';
-import type { Answer, Order } from '../testing/recorder-process.ts';
-import { openRecorder, type Recorder } from '../testing/recorder.ts';
+import type { Answer, Order } from '../tapes/recorder-process.ts';
+import { openRecorder, type Recorder } from '../tapes/recorder.ts';
 
 /** The program behind `forkRecorder`. */
 export function main(): void {

@@ -5,10 +5,10 @@ import { readRecording } from '../recording/read.ts';
 import type { Server } from '../replay/connection.ts';
 import { Replay } from '../replay/replay.ts';
 import { serveOn } from '../replay/transport.ts';
-import { dispatch } from '../testing/dispatch.ts';
-import type { StandInSettings } from '../testing/install.ts';
-import { fileJournal, type Journal } from '../testing/journal.ts';
-import { relay } from '../testing/relay.ts';
+import { dispatch } from '../tapes/dispatch.ts';
+import type { StandInSettings } from '../tapes/install.ts';
+import { fileJournal, type Journal } from '../tapes/journal.ts';
+import { relay } from '../tapes/relay.ts';
 import { printError } from './print.ts';
 import { stopSignal } from './stop-signal.ts';
 

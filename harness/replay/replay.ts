@@ -3,15 +3,15 @@ import type { Finding } from '../findings.ts';
 import { parseInvocation } from '../protocol/command-line.ts';
 import type { RecordedProcess, Recording } from '../recording/format.ts';
 import { applyChanges, fileChangesOf } from './apply-files.ts';
-import type { Binding } from './live-values.ts';
-import { Cast } from './cast.ts';
+import type { Binding } from './match/live-values.ts';
+import { Cast } from './serve/cast.ts';
 import type { Connection } from './connection.ts';
 import { faultNamed, stageFault, type FaultSpec, type StagedFault } from './faults/catalog.ts';
-import { findingOf, type Mismatch } from './mismatch.ts';
-import { Player } from './player.ts';
-import { Privacy } from './privacy.ts';
+import { findingOf, type Mismatch } from './play/mismatch.ts';
+import { Player } from './play/player.ts';
+import { Privacy } from './match/privacy.ts';
 import { replayFinding } from './rules.ts';
-import { Session } from './session.ts';
+import { Session } from './serve/session.ts';
 
 /** How to replay. It is plain data, so that a stand-in can carry it. */
 export interface ReplaySettings {

@@ -9,7 +9,7 @@ import { RECORD_RULES } from '../../harness/record/rules.ts';
 import { LEAK_RULES } from '../../harness/redact/rules.ts';
 import { REPLAY_RULES } from '../../harness/replay/rules.ts';
 import { SCHEMA_RULES } from '../../harness/schema/rules.ts';
-import { SWEEP_RULES } from '../../harness/testing/rules.ts';
+import { SWEEP_RULES } from '../../harness/sweep/rules.ts';
 import { helpOfCommands } from '../support/docs.ts';
 
 const MARK = '<!-- The rest is generated: UPDATE_DOCS=1 npm test -- docs/reference -->';

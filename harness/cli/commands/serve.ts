@@ -6,7 +6,7 @@ import { STDIO } from '../../protocol/command-line.ts';
 import { readRecording } from '../../recording/read.ts';
 import { locateRecording } from '../../recording/shipped.ts';
 import { WORKSPACE } from '../../redact/paths.ts';
-import type { Binding } from '../../replay/live-values.ts';
+import type { Binding } from '../../replay/match/live-values.ts';
 import type { Server } from '../../replay/connection.ts';
 import { faultNamed, whyNotStruck } from '../../replay/faults/catalog.ts';
 import { createReplay, isServer, type ReplayOptions } from '../../replay/replay.ts';

@@ -7,7 +7,7 @@ import { FAULT_NAMES, faultNamed, type FaultSpec } from '../../replay/faults/cat
 import type { ReplayOptions } from '../../replay/replay.ts';
 import { colorsFor, printable } from '../../report/terminal.ts';
 import { quote } from '../../wire/shell.ts';
-import { sweep, type SweepRow } from '../../testing/sweep.ts';
+import { sweep, type SweepRow } from '../../sweep/sweep.ts';
 import { finish, withReportOptions, type ReportOptions } from '../output.ts';
 import { print, say } from '../print.ts';
 import { parseCount, parseSeconds, withReplayOptions } from '../replay-options.ts';

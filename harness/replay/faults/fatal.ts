@@ -1,7 +1,7 @@
 import { OVERLOADED, TURN_STARTERS } from '../../protocol/client-traffic.ts';
 import type { Message } from '../../recording/messages.ts';
 import { idOf, kindOf } from '../../wire/frame.ts';
-import { bytesOutput, errorFor, type Output } from '../output.ts';
+import { bytesOutput, errorFor, type Output } from '../play/output.ts';
 import { first, isTarget, keyFrame, replacing, type Fault, type Overlay, type Strike } from './fault.ts';
 
 /** How a Rust program dies of a panic. */

@@ -1,7 +1,7 @@
 import type { Finding } from '../../findings.ts';
 import type { Message } from '../../recording/messages.ts';
 import type { Frame } from '../../wire/frame.ts';
-import type { FrameOutput, Output } from '../output.ts';
+import type { FrameOutput, Output } from '../play/output.ts';
 
 /** Something that goes wrong on the server's side, laid over a replay. */
 export interface Fault {

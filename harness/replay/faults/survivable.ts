@@ -2,7 +2,7 @@ import { TURN_STARTERS } from '../../protocol/client-traffic.ts';
 import { threadIdOf, turnIdOf } from '../../protocol/ids.ts';
 import { idOf, kindOf } from '../../wire/frame.ts';
 import { arrayAt, isObject, valueAt, type Json, type JsonObject } from '../../wire/json.ts';
-import { bytesOutput, frameOutput, type FrameOutput, type Output } from '../output.ts';
+import { bytesOutput, frameOutput, type FrameOutput, type Output } from '../play/output.ts';
 import { replayFinding } from '../rules.ts';
 import {
   first,

@@ -2,9 +2,9 @@ import { basename } from 'node:path';
 import { onExit } from 'signal-exit';
 import type { Report } from '../findings.ts';
 import type { Replay } from '../replay/replay.ts';
-import { onStuck, startCommand } from './command.ts';
-import { replayDeck } from './deck.ts';
-import { omissions } from './verdict.ts';
+import { onStuck, startCommand } from '../tapes/command.ts';
+import { replayDeck } from '../tapes/deck.ts';
+import { omissions } from '../tapes/verdict.ts';
 
 /** How one run of the user's command went. */
 export interface Trial {

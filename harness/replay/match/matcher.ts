@@ -1,15 +1,15 @@
-import type { MatchConfig, MatchRule } from '../config/config.ts';
+import type { MatchConfig, MatchRule } from '../../config/config.ts';
 import {
   DIRECTORY_KEYS,
   ENVELOPE_KEYS,
   OPTIONAL_DEFAULTS,
   VOLATILE_CLIENT_FIELDS,
-} from '../protocol/client-traffic.ts';
-import type { Recording } from '../recording/format.ts';
-import { differences, type Difference } from '../wire/difference.ts';
-import type { Frame } from '../wire/frame.ts';
-import { stringAt, type Json } from '../wire/json.ts';
-import { isWithin, parsePath, type Path } from '../wire/path.ts';
+} from '../../protocol/client-traffic.ts';
+import type { Recording } from '../../recording/format.ts';
+import { differences, type Difference } from '../../wire/difference.ts';
+import type { Frame } from '../../wire/frame.ts';
+import { stringAt, type Json } from '../../wire/json.ts';
+import { isWithin, parsePath, type Path } from '../../wire/path.ts';
 import type { Binding, LiveValues } from './live-values.ts';
 import type { Privacy } from './privacy.ts';
 import { Tolerance } from './tolerance.ts';

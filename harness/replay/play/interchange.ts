@@ -1,9 +1,9 @@
-import type { Frame } from '../wire/frame.ts';
+import type { Frame } from '../../wire/frame.ts';
 import type { Aliases } from './aliases.ts';
-import type { Binding, LiveValues } from './live-values.ts';
-import { complete, type Cue, type Step } from './graph.ts';
-import type { Matcher } from './matcher.ts';
-import type { Opening } from './plan.ts';
+import type { Binding, LiveValues } from '../match/live-values.ts';
+import { complete, type Cue, type Step } from '../plan/graph.ts';
+import type { Matcher } from '../match/matcher.ts';
+import type { Opening } from '../plan/plan.ts';
 
 /** What an exchange of threads changed. */
 export interface Exchange {

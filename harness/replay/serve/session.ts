@@ -1,15 +1,15 @@
-import { messageOf } from '../errors.ts';
-import type { Finding } from '../findings.ts';
-import { turnIdOf } from '../protocol/ids.ts';
-import { parseFrame, type Frame } from '../wire/frame.ts';
-import { LineSplitter } from '../wire/lines.ts';
+import { messageOf } from '../../errors.ts';
+import type { Finding } from '../../findings.ts';
+import { turnIdOf } from '../../protocol/ids.ts';
+import { parseFrame, type Frame } from '../../wire/frame.ts';
+import { LineSplitter } from '../../wire/lines.ts';
 import type { Cast } from './cast.ts';
-import type { Connection } from './connection.ts';
-import type { Overlay } from './faults/fault.ts';
-import type { Mismatch } from './mismatch.ts';
-import type { FrameOutput, Output } from './output.ts';
+import type { Connection } from '../connection.ts';
+import type { Overlay } from '../faults/fault.ts';
+import type { Mismatch } from '../play/mismatch.ts';
+import type { FrameOutput, Output } from '../play/output.ts';
 import { Outstanding } from './outstanding.ts';
-import type { Reaction } from './player.ts';
+import type { Reaction } from '../play/player.ts';
 import { Writer } from './writer.ts';
 
 export interface SessionOptions {

@@ -1,7 +1,7 @@
-import { INVALID_REQUEST } from '../protocol/client-traffic.ts';
-import type { Note } from '../recording/format.ts';
-import type { Frame, RequestId } from '../wire/frame.ts';
-import { stringifyJson } from '../wire/json.ts';
+import { INVALID_REQUEST } from '../../protocol/client-traffic.ts';
+import type { Note } from '../../recording/format.ts';
+import type { Frame, RequestId } from '../../wire/frame.ts';
+import { stringifyJson } from '../../wire/json.ts';
 
 /** One thing for the shell to do. `gap` is the recorded time before it, in seconds. */
 export type Output =

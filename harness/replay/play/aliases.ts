@@ -1,6 +1,6 @@
-import { UUID } from '../protocol/ids.ts';
-import type { Frame } from '../wire/frame.ts';
-import { mapStrings } from '../wire/json.ts';
+import { UUID } from '../../protocol/ids.ts';
+import type { Frame } from '../../wire/frame.ts';
+import { mapStrings } from '../../wire/json.ts';
 
 /** Server-made ids that the client knows under the name of another recorded id. It is a permutation. */
 export class Aliases {

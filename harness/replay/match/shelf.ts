@@ -1,6 +1,6 @@
 import stableStringify from 'fast-json-stable-stringify';
-import type { Frame } from '../wire/frame.ts';
-import { isReady, type Step } from './graph.ts';
+import type { Frame } from '../../wire/frame.ts';
+import { isReady, type Step } from '../plan/graph.ts';
 import { bodyOf } from './matcher.ts';
 
 /** Recorded steps with equal frames, in file order. */

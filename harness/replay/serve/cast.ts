@@ -1,7 +1,7 @@
-import { UUID } from '../protocol/ids.ts';
-import { differences } from '../wire/difference.ts';
-import type { Output } from './output.ts';
-import type { Player, Reaction } from './player.ts';
+import { UUID } from '../../protocol/ids.ts';
+import { differences } from '../../wire/difference.ts';
+import type { Output } from '../play/output.ts';
+import type { Player, Reaction } from '../play/player.ts';
 
 const WHOLE_UUID = new RegExp(`^${UUID.source}$`, 'i');
 

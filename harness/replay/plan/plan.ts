@@ -1,14 +1,14 @@
-import type { MatchConfig } from '../config/config.ts';
+import type { MatchConfig } from '../../config/config.ts';
 import {
   GLOBAL_WRITES,
   isReadOnly,
   OPENING_NOTIFICATIONS,
   TRAILING_NOTIFICATIONS,
   TURN_STARTERS,
-} from '../protocol/client-traffic.ts';
-import { threadIdOf } from '../protocol/ids.ts';
-import type { FrameEntry, NoteEntry, RecordedProcess } from '../recording/format.ts';
-import { messagesOf, type Message } from '../recording/messages.ts';
+} from '../../protocol/client-traffic.ts';
+import { threadIdOf } from '../../protocol/ids.ts';
+import type { FrameEntry, NoteEntry, RecordedProcess } from '../../recording/format.ts';
+import { messagesOf, type Message } from '../../recording/messages.ts';
 import { both, follow, present, type Cue, type Node, type Step } from './graph.ts';
 import { findBackground, openedBy, threadOf, type Background } from './threads.ts';
 

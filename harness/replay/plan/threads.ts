@@ -3,11 +3,11 @@ import {
   SIDE_THREAD_RESULTS,
   THREAD_OPENERS,
   TURN_STARTERS,
-} from '../protocol/client-traffic.ts';
-import { threadIdOf } from '../protocol/ids.ts';
-import type { Message } from '../recording/messages.ts';
-import { methodOf, type Frame } from '../wire/frame.ts';
-import { valueAt } from '../wire/json.ts';
+} from '../../protocol/client-traffic.ts';
+import { threadIdOf } from '../../protocol/ids.ts';
+import type { Message } from '../../recording/messages.ts';
+import { methodOf, type Frame } from '../../wire/frame.ts';
+import { valueAt } from '../../wire/json.ts';
 
 /** The thread that a message belongs to. The request that opens a thread belongs to the new one. */
 export function threadOf(message: Message): string | undefined {

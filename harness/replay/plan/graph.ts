@@ -1,6 +1,6 @@
-import type { FrameEntry, NoteEntry } from '../recording/format.ts';
-import type { Message } from '../recording/messages.ts';
-import type { Frame } from '../wire/frame.ts';
+import type { FrameEntry, NoteEntry } from '../../recording/format.ts';
+import type { Message } from '../../recording/messages.ts';
+import type { Frame } from '../../wire/frame.ts';
 
 interface Links {
   /** What must be done first. */

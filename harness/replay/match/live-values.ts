@@ -1,8 +1,8 @@
 import { homedir, tmpdir } from 'node:os';
-import { LOOPBACK_HOST, UUID } from '../protocol/ids.ts';
-import { HOME } from '../redact/paths.ts';
-import { Bindings } from '../wire/bindings.ts';
-import { anyOf } from '../wire/regexp.ts';
+import { LOOPBACK_HOST, UUID } from '../../protocol/ids.ts';
+import { HOME } from '../../redact/paths.ts';
+import { Bindings } from '../../wire/bindings.ts';
+import { anyOf } from '../../wire/regexp.ts';
 
 /** What a value that may differ between runs is. */
 export type SlotKind = 'path' | 'uuid' | 'port';

@@ -1,6 +1,6 @@
 import type { Writable } from 'node:stream';
-import type { Connection } from './connection.ts';
-import type { FrameOutput, Output } from './output.ts';
+import type { Connection } from '../connection.ts';
+import type { FrameOutput, Output } from '../play/output.ts';
 
 export interface WriterOptions {
   /** Multiplies the recorded delays. */

@@ -1,23 +1,23 @@
-import type { MatchConfig } from '../config/config.ts';
-import { threadIdOf } from '../protocol/ids.ts';
-import type { RecordedProcess, Recording } from '../recording/format.ts';
-import type { Message } from '../recording/messages.ts';
-import type { Difference } from '../wire/difference.ts';
-import { idOf, kindOf, methodOf, type Frame } from '../wire/frame.ts';
-import { mapStrings, stringAt } from '../wire/json.ts';
+import type { MatchConfig } from '../../config/config.ts';
+import { threadIdOf } from '../../protocol/ids.ts';
+import type { RecordedProcess, Recording } from '../../recording/format.ts';
+import type { Message } from '../../recording/messages.ts';
+import type { Difference } from '../../wire/difference.ts';
+import { idOf, kindOf, methodOf, type Frame } from '../../wire/frame.ts';
+import { mapStrings, stringAt } from '../../wire/json.ts';
 import { Aliases } from './aliases.ts';
-import { LiveValues, type Binding } from './live-values.ts';
-import { Catalog } from './catalog.ts';
-import { blockersOf, complete, isReady, lineOf, type Cue, type Step } from './graph.ts';
+import { LiveValues, type Binding } from '../match/live-values.ts';
+import { Catalog } from '../match/catalog.ts';
+import { blockersOf, complete, isReady, lineOf, type Cue, type Step } from '../plan/graph.ts';
 import { Interchange } from './interchange.ts';
-import { Matcher } from './matcher.ts';
+import { Matcher } from '../match/matcher.ts';
 import type { Mismatch } from './mismatch.ts';
 import { Outbox } from './outbox.ts';
 import { errorFor, type Output } from './output.ts';
-import { planOf } from './plan.ts';
-import type { Privacy } from './privacy.ts';
+import { planOf } from '../plan/plan.ts';
+import type { Privacy } from '../match/privacy.ts';
 import { render } from './render.ts';
-import type { Background } from './threads.ts';
+import type { Background } from '../plan/threads.ts';
 
 export interface PlayerOptions {
   recording: Recording;

@@ -1,6 +1,6 @@
-import { threadIdOf } from '../protocol/ids.ts';
-import { idOf, kindOf, methodOf, type Frame } from '../wire/frame.ts';
-import type { Cue, Step } from './graph.ts';
+import { threadIdOf } from '../../protocol/ids.ts';
+import { idOf, kindOf, methodOf, type Frame } from '../../wire/frame.ts';
+import type { Cue, Step } from '../plan/graph.ts';
 import { Shelf } from './shelf.ts';
 
 /** The steps of a plan, arranged so that a live frame finds its own without a search. */

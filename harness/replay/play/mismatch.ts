@@ -1,12 +1,12 @@
-import type { Change, Finding } from '../findings.ts';
-import type { Message } from '../recording/messages.ts';
-import type { Difference } from '../wire/difference.ts';
-import { methodOf, type Frame } from '../wire/frame.ts';
-import { valueAt } from '../wire/json.ts';
-import { formatPath } from '../wire/path.ts';
-import { bodyOf } from './matcher.ts';
-import type { Privacy } from './privacy.ts';
-import { replayFinding } from './rules.ts';
+import type { Change, Finding } from '../../findings.ts';
+import type { Message } from '../../recording/messages.ts';
+import type { Difference } from '../../wire/difference.ts';
+import { methodOf, type Frame } from '../../wire/frame.ts';
+import { valueAt } from '../../wire/json.ts';
+import { formatPath } from '../../wire/path.ts';
+import { bodyOf } from '../match/matcher.ts';
+import type { Privacy } from '../match/privacy.ts';
+import { replayFinding } from '../rules.ts';
 
 /** A way in which the client left the recording. It holds live values, so it is never printed as it is. */
 export type Mismatch =

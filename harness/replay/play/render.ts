@@ -1,10 +1,10 @@
-import type { FrameEntry } from '../recording/format.ts';
-import { frameText } from '../recording/read.ts';
-import type { Frame } from '../wire/frame.ts';
-import { mapStrings, stringifyJson, type Json } from '../wire/json.ts';
+import type { FrameEntry } from '../../recording/format.ts';
+import { frameText } from '../../recording/read.ts';
+import type { Frame } from '../../wire/frame.ts';
+import { mapStrings, stringifyJson, type Json } from '../../wire/json.ts';
 import type { Aliases } from './aliases.ts';
-import type { Cue } from './graph.ts';
-import type { LiveValues } from './live-values.ts';
+import type { Cue } from '../plan/graph.ts';
+import type { LiveValues } from '../match/live-values.ts';
 import { noteOutputs, type Output } from './output.ts';
 
 /** Turns cues into what the client gets, with its own ids and values written in. */

@@ -1,7 +1,7 @@
-import { threadIdOf } from '../protocol/ids.ts';
-import { idOf, kindOf, type Frame, type RequestId } from '../wire/frame.ts';
-import { isObject, valueAt, type JsonObject } from '../wire/json.ts';
-import { errorFor, frameOutput, type Output } from './output.ts';
+import { threadIdOf } from '../../protocol/ids.ts';
+import { idOf, kindOf, type Frame, type RequestId } from '../../wire/frame.ts';
+import { isObject, valueAt, type JsonObject } from '../../wire/json.ts';
+import { errorFor, frameOutput, type Output } from '../play/output.ts';
 
 /** What the client is waiting for, so that a replay that goes wrong can let it go. */
 export class Outstanding {

@@ -1,9 +1,9 @@
 import { tmpdir } from 'node:os';
-import { threadIdOf, turnIdOf, UUID } from '../protocol/ids.ts';
-import { isFrameEntry, type Recording } from '../recording/format.ts';
-import { WORKSPACE } from '../redact/paths.ts';
-import type { PrivateKind } from '../redact/scrubber.ts';
-import { stringifyJson } from '../wire/json.ts';
+import { threadIdOf, turnIdOf, UUID } from '../../protocol/ids.ts';
+import { isFrameEntry, type Recording } from '../../recording/format.ts';
+import { WORKSPACE } from '../../redact/paths.ts';
+import type { PrivateKind } from '../../redact/scrubber.ts';
+import { stringifyJson } from '../../wire/json.ts';
 import { fileUrlPath, isAbsolutePath, type LiveValues, type SlotKind } from './live-values.ts';
 import type { Privacy } from './privacy.ts';
 

@@ -1,7 +1,7 @@
-import type { RedactRule } from '../config/config.ts';
-import { isPlaceholderPath } from '../redact/paths.ts';
-import { createScrubber, type PrivateKind, type Replace } from '../redact/scrubber.ts';
-import type { Frame } from '../wire/frame.ts';
+import type { RedactRule } from '../../config/config.ts';
+import { isPlaceholderPath } from '../../redact/paths.ts';
+import { createScrubber, type PrivateKind, type Replace } from '../../redact/scrubber.ts';
+import type { Frame } from '../../wire/frame.ts';
 
 const MARK = /\uE000(\d+)\uE001/g;
 

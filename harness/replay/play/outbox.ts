@@ -1,4 +1,4 @@
-import { lineOf, type Cue, type Step } from './graph.ts';
+import { lineOf, type Cue, type Step } from '../plan/graph.ts';
 
 /**
  * Decides when a cue that is done goes out. While the client does exactly what was recorded, nothing passes

@@ -59,6 +59,5 @@ const script = z.array(z.strictObject({ when: z.string().optional(), steps: z.ar
 
 /** Reads the JSON file given to `--model`. */
 export async function loadScript(file: string): Promise<Script> {
-  const { value, text } = await readJson(file);
-  return validate(script, value, { file, text }) as Script;
+  return validate(script, await readJson(file)) as Script;
 }

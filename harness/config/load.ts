@@ -22,8 +22,7 @@ export async function loadConfig(cwd = process.cwd()): Promise<Config> {
     import('./validate.ts'),
   ]);
   const file = locate(folder, CONFIG_NAME);
-  const { value, text } = await readToml(file);
-  const config = validate(CONFIG_FILE, value, { file, text });
+  const config = validate(CONFIG_FILE, await readToml(file));
   return {
     ...config,
     file,

@@ -1,20 +1,20 @@
 import { messageOf, TapeError } from '../errors.ts';
 import { readText } from '../files.ts';
 import { parseJson } from '../wire/json.ts';
-import { explainSyntax } from '../wire/syntax.ts';
-import { lineAt } from './line.ts';
+import { findSyntaxProblem, jsonLineFinder, lineAt, type LineFinder } from '../wire/json-positions.ts';
+import { tomlLineFinder } from './toml-positions.ts';
 
-/** A file's value, and its text for `validate` to find lines in. */
 export interface Parsed {
+  file: string;
   value: unknown;
-  text: string;
+  lineOf: LineFinder;
 }
 
 export async function readToml(file: string): Promise<Parsed> {
   const text = readText(file);
   const { parse, TomlError } = await import('smol-toml');
   try {
-    return { value: parse(text), text };
+    return { file, value: parse(text), lineOf: tomlLineFinder(text) };
   } catch (error) {
     // The rest of the message quotes the file, which may hold a secret.
     const cause = messageOf(error).replace(/^Invalid TOML document: |\n[^]*/g, '');
@@ -29,13 +29,13 @@ export async function readToml(file: string): Promise<Parsed> {
 export async function readJson(file: string): Promise<Parsed> {
   const text = readText(file);
   try {
-    return { value: parseJson(text), text };
+    return { file, value: parseJson(text), lineOf: jsonLineFinder(text) };
   } catch (error) {
     if (error instanceof TapeError) throw new TapeError(error.code, error.message, { file });
-    const { cause, position } = explainSyntax(text);
+    const { cause, offset } = findSyntaxProblem(text);
     throw new TapeError('bad-input', `this is not valid JSON: ${cause}`, {
       file,
-      line: lineAt(text, position),
+      line: lineAt(text, offset),
       hint: 'JSON needs double quotes, and allows no comment and no comma after the last element.',
     });
   }

@@ -2,13 +2,14 @@ import { closest, distance } from 'fastest-levenshtein';
 import type * as z from 'zod';
 import { TapeError } from '../errors.ts';
 import { typeOf, valueAt, type Json } from '../wire/json.ts';
+import type { LineFinder } from '../wire/json-positions.ts';
 import { formatPath, type Path } from '../wire/path.ts';
-import { lineOf } from './line.ts';
 
+/** What `readJson` and `readToml` give. A value that was passed as an option has no file and no lines. */
 export interface Source {
-  file: string;
-  /** The file's text, TOML or JSON, in which to find the line at fault. */
-  text?: string;
+  value: unknown;
+  file?: string;
+  lineOf?: LineFinder;
 }
 
 type Issue = z.core.$ZodIssue;
@@ -22,13 +23,12 @@ interface Problem {
 /** Checks a parsed file against its schema, and throws the first problem with its line and a fix. */
 export function validate<Schema extends z.ZodType>(
   schema: Schema,
-  value: unknown,
-  { file, text }: Source,
+  { value, file, lineOf }: Source,
 ): z.output<Schema> {
   const result = schema.safeParse(value);
   if (result.success) return result.data;
   const { path, message, hint } = describe(pick(result.error.issues), schema, value as Json);
-  throw new TapeError('bad-input', message, { file, line: text ? lineOf(text, path) : undefined, hint });
+  throw new TapeError('bad-input', message, { file, line: lineOf?.(path), hint });
 }
 
 /** A misspelt key also makes the right one go missing, so it comes first. */

@@ -1,6 +1,5 @@
 import stableStringify from 'fast-json-stable-stringify';
 import * as z from 'zod';
-import { lineOf } from '../config/line.ts';
 import { readJson } from '../config/parse.ts';
 import { validate } from '../config/validate.ts';
 import { TapeError } from '../errors.ts';
@@ -62,7 +61,7 @@ export function defaultLockFile(server: string): string {
 }
 
 export async function readLock(file: string, server: string): Promise<Lock> {
-  const { value, text } = await readJson(file);
+  const { value, lineOf } = await readJson(file);
   const format = valueAt(value as Json, 'format');
   if (typeof format === 'number' && format > FORMAT) {
     throw new TapeError(
@@ -74,14 +73,14 @@ export async function readLock(file: string, server: string): Promise<Lock> {
       },
     );
   }
-  const lock = validate(LOCK, value, { file, text });
+  const lock = validate(LOCK, { file, value, lineOf });
   if (lock.server !== server) {
     throw new TapeError('bad-input', `this lock file is for ${lock.server}, not ${server}`, {
       file,
       hint: 'Give each server a lock file of its own.',
     });
   }
-  return { surface: value as Surface, lineOf: (...path) => lineOf(text, path) };
+  return { surface: value as Surface, lineOf: (...path) => lineOf(path) };
 }
 
 /** Every key is sorted, so the file changes only when the server does. */

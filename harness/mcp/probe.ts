@@ -1,5 +1,4 @@
 import * as z from 'zod';
-import { lineOf } from '../config/line.ts';
 import { readToml } from '../config/parse.ts';
 import { validate } from '../config/validate.ts';
 import { messageOf, TapeError } from '../errors.ts';
@@ -49,10 +48,10 @@ export interface Values {
 const PLACEHOLDER = /\{(nonce|result(?:[.[][^{}"]*)?)\}/g;
 
 export async function loadProbe(file: string, server: string): Promise<Probe> {
-  const { value, text } = await readToml(file);
-  const probe = validate(PROBE, value, { file, text }) as Probe & { server?: string };
+  const { value, lineOf } = await readToml(file);
+  const probe = validate(PROBE, { file, value, lineOf }) as Probe & { server?: string };
   const refuse = (path: string[], problem: string, hint: string) =>
-    new TapeError('bad-input', problem, { file, line: lineOf(text, path), hint });
+    new TapeError('bad-input', problem, { file, line: lineOf(path), hint });
 
   if (probe.server !== undefined && probe.server !== server) {
     throw refuse(['server'], `this probe is for ${probe.server}, not ${server}`, 'Name that server instead.');

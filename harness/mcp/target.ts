@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import * as z from 'zod';
 import type { Release } from '../codex/release.ts';
 import { mergeSettings } from '../codex/settings.ts';
-import { readToml } from '../config/parse.ts';
+import { readToml, type Parsed } from '../config/parse.ts';
 import { validate } from '../config/validate.ts';
 import { TapeError } from '../errors.ts';
 import { threadPolicyOf } from '../protocol/mcp-settings.ts';
@@ -26,7 +26,7 @@ export interface Target {
 
 interface Layer {
   file: string;
-  text: string;
+  lineOf?: Parsed['lineOf'];
   settings: JsonObject;
 }
 
@@ -38,7 +38,7 @@ export async function findTarget(name: string, file: string | undefined, release
     file === undefined ? await userLayers(release) : { layers: [await readLayer(file)], untrusted: [] };
   const naming = layers.filter(({ settings }) => valueAt(settings, 'mcp_servers', name) !== undefined);
   for (const layer of naming) {
-    validate(z.object({ mcp_servers: z.object({ [name]: ENTRY }) }), layer.settings, layer);
+    validate(z.object({ mcp_servers: z.object({ [name]: ENTRY }) }), { ...layer, value: layer.settings });
   }
 
   const merged = mergeSettings(...layers.map(({ settings }) => settings));
@@ -56,7 +56,7 @@ export async function findTarget(name: string, file: string | undefined, release
 
 async function userLayers(release: Release): Promise<{ layers: Layer[]; untrusted: string[] }> {
   const userFile = join(userCodexHome(), 'config.toml');
-  const user = existsSync(userFile) ? await readLayer(userFile) : { file: userFile, text: '', settings: {} };
+  const user = existsSync(userFile) ? await readLayer(userFile) : { file: userFile, settings: {} };
   const projects = isBelowProjectConfig(process.cwd(), userFile) ? await projectFiles(user, release) : [];
   const layers = [user];
   for (const { file, isTrusted } of projects) if (isTrusted) layers.push(await readLayer(file));
@@ -95,8 +95,8 @@ async function projectFiles({ settings }: Layer, release: Release) {
 }
 
 async function readLayer(file: string): Promise<Layer> {
-  const { value, text } = await readToml(file);
-  return { file, text, settings: value as JsonObject };
+  const { value, lineOf } = await readToml(file);
+  return { file, lineOf, settings: value as JsonObject };
 }
 
 function unknownServer(name: string, layers: Layer[], merged: JsonObject, untrusted: string[]): TapeError {

@@ -1,6 +1,6 @@
 import { TapeError } from '../errors.ts';
 import type { JsonObject } from '../wire/json.ts';
-import { explainSyntax } from '../wire/syntax.ts';
+import { findSyntaxProblem } from '../wire/json-positions.ts';
 
 const ONE_A_LINE = 'A recording holds one JSON object a line: see docs/format.md.';
 const MAKE_ONE = 'Make a recording with: codex-tape run FILE -- COMMAND';
@@ -25,13 +25,13 @@ const SIGNS: [sign: RegExp, cause: string, hint: string][] = [
 export function explainUnparsable(text: string): TapeError {
   const known = SIGNS.find(([sign]) => sign.test(text));
   if (known) return bad(known[1], known[2]);
-  const { cause, position } = explainSyntax(text);
-  return position === text.length
+  const { cause, offset, isCutOff } = findSyntaxProblem(text);
+  return isCutOff
     ? bad(
         'this line is cut off',
         'Its writer may have been stopped. Delete the line, or record the file again.',
       )
-    : bad(`this line is not valid JSON: ${cause} at column ${position + 1}`, ONE_A_LINE);
+    : bad(`this line is not valid JSON: ${cause} at column ${offset + 1}`, ONE_A_LINE);
 }
 
 /** Recognises the other JSON Lines that Codex writes, and a file that does not start with a frame. */

@@ -13,8 +13,7 @@ const schema = z.array(z.strictObject({ steps: z.array(step) }));
 
 async function load(t, content) {
   const file = join(folder(t, { 'a.json': content }), 'a.json');
-  const { value, text } = await readJson(file);
-  return validate(schema, value, { file, text });
+  return validate(schema, await readJson(file));
 }
 
 const script = (last) =>

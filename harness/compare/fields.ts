@@ -1,4 +1,5 @@
 import { isEstimate } from '../protocol/estimates.ts';
+import { placeholderOf, REDUCED_KEY } from '../protocol/placeholders.ts';
 import { volatilityOf } from '../protocol/volatile.ts';
 import type { Bindings } from '../wire/bindings.ts';
 import { differences, type Difference, type Pair } from '../wire/difference.ts';
@@ -42,7 +43,7 @@ export class FieldComparer {
     if (path.length === 1 && path[0] === 'id') return true;
     if (path.length === 2 && path[1] === 'requestId') return this.#ids.bind(requestKey(a), requestKey(b));
     if (typeof a === 'object' && a !== null)
-      return isObject(a) && isObject(b) && '_redacted' in a !== '_redacted' in b;
+      return isObject(a) && isObject(b) && REDUCED_KEY in a !== REDUCED_KEY in b;
     return (a === b && typeof a !== 'string') || volatilityOf(path, method) !== undefined;
   }
 
@@ -56,7 +57,7 @@ export class FieldComparer {
   }
 }
 
-const SHORTEST_ID = 'redacted-id-1'.length;
+const SHORTEST_ID = placeholderOf('id', 1).length;
 
 /** How a server request's id is bound, so that `serverRequest/resolved` can be held to it. */
 export const requestKey = (id: Json | undefined) => `request ${JSON.stringify(id)}`;

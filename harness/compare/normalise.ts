@@ -1,11 +1,12 @@
 import stableStringify from 'fast-json-stable-stringify';
 import { UUID } from '../protocol/ids.ts';
+import { PLACEHOLDER } from '../protocol/placeholders.ts';
 import { TEXT_MASKS } from '../protocol/volatile.ts';
 import { mapStrings, type Json } from '../wire/json.ts';
 
 /** What Codex, a real model or the redactor makes up afresh in each run. */
 const MADE_UP = new RegExp(
-  `${UUID.source}|\\b(?:msg|rs|fco?|ws|call)_[a-z0-9]{16,}|redacted-[a-z]+-\\d+`,
+  `${UUID.source}|\\b(?:msg|rs|fco?|ws|call)_[a-z0-9]{16,}|${PLACEHOLDER.source}`,
   'gi',
 );
 

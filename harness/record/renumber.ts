@@ -1,4 +1,5 @@
 import { holdsIds, LOOPBACK_HOST, UUID } from '../protocol/ids.ts';
+import { isNumberedId, renumberedId } from '../protocol/placeholders.ts';
 import { STEADY_TEXTS, volatilityOf } from '../protocol/volatile.ts';
 import { entriesOf, isFrameEntry, toRecording, type Entry, type Recording } from '../recording/format.ts';
 import { kindOf } from '../wire/frame.ts';
@@ -18,7 +19,7 @@ const SHORTEST_MATCH = '[::1]:32768'.length;
 export function renumber(recording: Recording): Recording {
   const entries = entriesOf(recording);
   const ids = protocolIds(entries);
-  const uuid = numbering((n) => `00000000-0000-7000-8000-${String(n).padStart(12, '0')}`);
+  const uuid = numbering(renumberedId);
   const port = numbering((n) => String(4600 + n));
   const digits = numbering((n) => String(1000 + n));
   const clocks = new Map<string, number>();
@@ -74,7 +75,7 @@ function protocolIds(entries: Entry[]): Set<string> {
     leaf(value, path) {
       if (typeof value !== 'string' || ids.has(value) || !holdsIds(path, value)) return value;
       // The redactor's placeholders are numbered already.
-      for (const id of value.match(UUID) ?? []) if (!id.startsWith('00000000-')) ids.add(id);
+      for (const id of value.match(UUID) ?? []) if (!isNumberedId(id)) ids.add(id);
       return value;
     },
   };

@@ -14,7 +14,7 @@ import type { RedactRule } from '../config/config.ts';
 import type { Finding } from '../findings.ts';
 import { mapArgumentSettings, mapFrameSettings } from '../protocol/settings.ts';
 import { FORMAT, type Meta, type Note, type Recording } from '../recording/format.ts';
-import { HOME, TEMP, WORKSPACE } from '../redact/paths.ts';
+import { HOME, TEMP, WORKSPACE } from '../protocol/placeholders.ts';
 import { Redactor } from '../redact/redactor.ts';
 import type { Frame } from '../wire/frame.ts';
 import { stringAt, type JsonObject } from '../wire/json.ts';

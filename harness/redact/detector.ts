@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { posix } from 'node:path';
+import { isMasked, TEMP } from '../protocol/placeholders.ts';
 import type { RedactRule } from '../config/config.ts';
 import type { PrivateKind } from '../protocol/private.ts';
 import { mapJson, typeOf, type JsonObject } from '../wire/json.ts';
@@ -9,8 +10,6 @@ import { fieldAt, type Field } from './fields.ts';
 import { Guesser } from './guess.ts';
 import { Known } from './known.ts';
 import { isOpaque } from './names.ts';
-import { TEMP } from './paths.ts';
-import { isMasked } from './placeholders.ts';
 import { disentangle, eachMatch, replaceSpans, spanAt, type Span, type Substitute } from './span.ts';
 import { decodeBase64, spellingsOf } from './spellings.ts';
 

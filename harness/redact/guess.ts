@@ -1,8 +1,9 @@
+import { isMasked } from '../protocol/placeholders.ts';
 import { MADE_UP_VALUES } from '../protocol/private.ts';
 import { findEmails, findUrlCredentials } from './addresses.ts';
 import { findAssignments } from './assignments.ts';
 import { findFolders } from './paths.ts';
-import { findPlaceholders, isMasked } from './placeholders.ts';
+import { findPlaceholders } from './placeholders.ts';
 import type { Span } from './span.ts';
 import { findTokens } from './tokens.ts';
 

@@ -1,9 +1,11 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { homedir, hostname, tmpdir, userInfo } from 'node:os';
+import { CODEX_HOME, HOME, isPlaceholderPath, TEMP, WORKSPACE } from '../protocol/placeholders.ts';
+import { isAbsolutePath } from '../wire/file-path.ts';
 import { isObject, stringAt, valueAt, type JsonObject } from '../wire/json.ts';
 import type { Known } from './known.ts';
 import { kindOfName } from './names.ts';
-import { CODEX_HOME, HOME, isPlaceholderPath, TEMP, toPosix, WORKSPACE } from './paths.ts';
+import { toPosix } from './paths.ts';
 
 export interface Host {
   /** Real folders, each with the path that stands in for it, such as `/workspace`. */
@@ -53,7 +55,7 @@ export function learnFolders(known: Known, line: JsonObject): void {
   if (!isObject(line._meta) && valueAt(line.result, 'codexHome') === undefined) return;
   for (const [placeholder, ...path] of FOLDER_FIELDS) {
     const value = stringAt(line, ...path);
-    if (value === undefined || !/^(?:[\\/]|[A-Za-z]:)/.test(value)) continue;
+    if (value === undefined || !isAbsolutePath(value)) continue;
     const folder = toPosix(value);
     if (isPlaceholderPath(folder) || KNOWN_BY_LOOK.test(folder) || known.isInsideGiven(folder)) continue;
     if (/^\/root(?:\/|$)/.test(folder)) known.addFolder('/root', { placeholder: HOME, isNumbered: true });

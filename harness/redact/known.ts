@@ -1,8 +1,8 @@
+import { HOME, isMasked, isPlaceholderPath, TEMP } from '../protocol/placeholders.ts';
 import { MADE_UP_VALUES, type PrivateKind } from '../protocol/private.ts';
 import { Literals, MIN_LITERAL } from './literals.ts';
 import { isCommonWord, isPathOrUrl } from './names.ts';
-import { HOME, isPlaceholderPath, startOfPath, TEMP, toPosix } from './paths.ts';
-import { isMasked } from './placeholders.ts';
+import { startOfPath, toPosix } from './paths.ts';
 import { eachMatch, spanAt, startsWord, type Span } from './span.ts';
 import { spellingsOf } from './spellings.ts';
 

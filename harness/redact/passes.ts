@@ -1,10 +1,11 @@
+import { HOME, TEMP } from '../protocol/placeholders.ts';
 import type { PrivateKind } from '../protocol/private.ts';
 import type { JsonObject } from '../wire/json.ts';
 import type { Path } from '../wire/path.ts';
 import type { Detector } from './detector.ts';
 import { learnFolders } from './host.ts';
 import { partOf, withPart } from './part.ts';
-import { HOME, respell, TEMP } from './paths.ts';
+import { respell } from './paths.ts';
 import { Placeholders } from './placeholders.ts';
 import { createReducer, showsRealUse } from './reduce.ts';
 import type { Span } from './span.ts';

@@ -1,10 +1,6 @@
+import { isPlaceholderPath, TEMP } from '../protocol/placeholders.ts';
 import { eachMatch, matchAt, startsWord, type Span } from './span.ts';
 import { decodePercent } from './spellings.ts';
-
-export const WORKSPACE = '/workspace';
-export const CODEX_HOME = '/codex-home';
-export const HOME = '/home/user';
-export const TEMP = '/tmp';
 
 /** A separator on any system, as it is written in text, in nested JSON or in a URL. */
 const S = String.raw`(?:\\{0,3}/|\\{1,8}|%(?:25)?(?:2[Ff]|5[Cc]))`;
@@ -54,12 +50,6 @@ export function startOfPath(text: string, index: number): number | undefined {
   if (drive) return index - (drive[1] ?? drive[2]!).length;
   const isRelative = /[.~@*})]/.test(text[index - 1] ?? '') && text.slice(index - 3, index) !== '...';
   return (startsWord(text, index) && !isRelative) || matchAt(AFTER_FLAG, text, index) ? index : undefined;
-}
-
-export function isPlaceholderPath(path: string): boolean {
-  return (
-    /^\/(?:tmp$|(?:workspace|codex-home|home\/user)(?:-\d+)?(?:\/|$))/.test(path) || path.includes('redacted')
-  );
 }
 
 /** A folder with forward slashes, and without its drive, a closing slash or the `/private` of macOS. */

@@ -1,23 +1,16 @@
-import type { PrivateKind } from '../protocol/private.ts';
+import {
+  kindOfPlaceholder,
+  numberedFolder,
+  PLACEHOLDER,
+  placeholderOf,
+  type ValueKind,
+} from '../protocol/placeholders.ts';
 import { eachMatch, spanAt, type Span } from './span.ts';
 
-/** A user agent keeps its layout, because clients parse it. */
-const PLATFORM = '(OS 0.0.0; cpu) terminal';
-const UUID_START = '00000000-0000-4000-8000-';
-
-const PLACEHOLDER =
-  /redacted-(?:email-\d+(?:@|%40)example\.test|(user|host|id|secret)-\d+)|00000000-0000-4000-8000-\d{12}|\(OS 0\.0\.0; cpu\) terminal/g;
-
 export function findPlaceholders(text: string, found: Span[]): void {
-  eachMatch(PLACEHOLDER, text, ({ 0: value, 1: named, index }) => {
-    const kind = named ?? (value === PLATFORM ? 'platform' : value.startsWith(UUID_START) ? 'id' : 'email');
-    found.push(spanAt(index, value, kind as PrivateKind, 'placeholder'));
-  });
-}
-
-/** Whether a value has been hidden already: by us, which includes our renumbered UUIDs, or by another tool. */
-export function isMasked(value: string): boolean {
-  return /redacted|^00000000-0000-|^(?:<[^<>]*>|\$\{?[A-Z_]+\}?|[*xX.…•-]*)$/i.test(value.slice(0, 200));
+  eachMatch(PLACEHOLDER, text, ({ 0: value, index }) =>
+    found.push(spanAt(index, value, kindOfPlaceholder(value), 'placeholder')),
+  );
 }
 
 /** Hands out placeholders: one for each value, numbered in the order of asking. */
@@ -31,21 +24,14 @@ export class Placeholders {
     this.#taken.add(placeholder.replace('%40', '@'));
   }
 
-  of(kind: Exclude<PrivateKind, 'path'>, value: string): string {
-    if (kind === 'platform') return PLATFORM;
-    if (kind === 'id' && /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i.test(value)) {
-      return this.#assign('uuid', value, (number) => UUID_START + String(number).padStart(12, '0'));
-    }
-    return this.#assign(
-      kind,
-      value,
-      (number) => `redacted-${kind}-${number}${kind === 'email' ? '@example.test' : ''}`,
-    );
+  of(kind: ValueKind, value: string): string {
+    const series = kind === 'id' && /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i.test(value) ? 'uuid' : kind;
+    if (series === 'platform') return placeholderOf(series, 1);
+    return this.#assign(series, value, (number) => placeholderOf(series, number));
   }
 
-  /** The first folder of a role is `/workspace`, the next `/workspace-2`. */
   ofFolder(role: string, folder: string): string {
-    return this.#assign(role, folder, (number) => (number === 1 ? role : `${role}-${number}`));
+    return this.#assign(role, folder, (number) => numberedFolder(role, number));
   }
 
   #assign(series: string, value: string, format: (number: number) => string): string {

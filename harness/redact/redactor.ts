@@ -1,3 +1,4 @@
+import { HOME } from '../protocol/placeholders.ts';
 import { entriesOf, toRecording, type Recording } from '../recording/format.ts';
 import { withContent } from '../recording/read.ts';
 import { contentOf } from '../recording/write.ts';
@@ -5,7 +6,6 @@ import type { JsonObject } from '../wire/json.ts';
 import { Detector } from './detector.ts';
 import { learnMachine } from './host.ts';
 import { Passes } from './passes.ts';
-import { HOME } from './paths.ts';
 import type { ScrubOptions } from './scrubber.ts';
 
 export interface RedactorOptions extends ScrubOptions {

@@ -1,8 +1,9 @@
+import { isMasked, REDUCED_KEY, REDUCED_TEXT } from '../protocol/placeholders.ts';
 import { HOST_SPECIFIC_METHODS, NAMED_BY_USER, SHAPE_FIELDS } from '../protocol/host-results.ts';
 import { MADE_UP_VALUES } from '../protocol/private.ts';
+import { isAbsolutePath } from '../wire/file-path.ts';
 import { idOf, methodOf, type RequestId } from '../wire/frame.ts';
 import { isObject, stringAt, stringifyJson, typeOf, type Json, type JsonObject } from '../wire/json.ts';
-import { isMasked } from './placeholders.ts';
 
 /** Whether a line shows that Codex ran in somebody's own home, or with their account. */
 export function showsRealUse({ result }: JsonObject): boolean {
@@ -20,8 +21,8 @@ export function createReducer(): (line: JsonObject) => JsonObject {
     if (_meta !== undefined) waiting.clear();
     else if (isObject(_sent) && HOST_SPECIFIC_METHODS.has(methodOf(_sent) ?? '')) waiting.add(idOf(_sent));
     else if ((result ?? line.error) !== undefined && waiting.delete(idOf(line))) {
-      if (!isObject(result) || '_redacted' in result) return line;
-      return { ...line, result: { ...(shapeOf(result, '') as JsonObject), _redacted: 'host-specific' } };
+      if (!isObject(result) || REDUCED_KEY in result) return line;
+      return { ...line, result: { ...(shapeOf(result, '') as JsonObject), [REDUCED_KEY]: 'host-specific' } };
     }
     return line;
   };
@@ -42,12 +43,12 @@ function shapeOf(value: Json, name: string): Json {
       ...entries
         .filter(([key]) => !isNamed(key))
         .map(([key, item]) => [key, shapeOf(item, name ? `${name}.${key}` : key)]),
-      ...named.map((item, index) => [`redacted-${index + 1}`, item]),
+      ...named.map((item, index) => [`${REDUCED_TEXT}-${index + 1}`, item]),
     ]) as JsonObject;
   }
   if (typeOf(value) === 'number') return 0;
   if (typeof value !== 'string' || SHAPE_FIELDS.has(name.slice(name.lastIndexOf('.') + 1))) return value;
-  return /^(?:\/|[A-Za-z]:\\)/.test(value) ? '/redacted' : 'redacted';
+  return isAbsolutePath(value) ? `/${REDUCED_TEXT}` : REDUCED_TEXT;
 }
 
 function distinct(shapes: Json[]): Json[] {

@@ -2,7 +2,7 @@ import type { Finding } from '../findings.ts';
 import { parseInvocation } from '../protocol/command-line.ts';
 import type { RecordedProcess } from '../recording/format.ts';
 import { versionOf } from '../recording/messages.ts';
-import { WORKSPACE } from '../redact/paths.ts';
+import { WORKSPACE } from '../protocol/placeholders.ts';
 import type { Binding } from '../replay/match/live-values.ts';
 import type { Connection } from '../replay/connection.ts';
 import { lineOf } from '../replay/plan/graph.ts';

@@ -5,7 +5,7 @@ import type { Finding } from '../../findings.ts';
 import { STDIO } from '../../protocol/command-line.ts';
 import { readRecording } from '../../recording/read.ts';
 import { locateRecording } from '../../recording/shipped.ts';
-import { WORKSPACE } from '../../redact/paths.ts';
+import { WORKSPACE } from '../../protocol/placeholders.ts';
 import type { Binding } from '../../replay/match/live-values.ts';
 import type { Server } from '../../replay/connection.ts';
 import { faultNamed, whyNotStruck } from '../../replay/faults/catalog.ts';

@@ -2,6 +2,7 @@ import { basename } from 'node:path/posix';
 import { FLAGS, mayResendSetting } from '../../protocol/resend.ts';
 import { mapFrameSettings, settingName } from '../../protocol/settings.ts';
 import { parseSetting } from '../../record/redirect.ts';
+import { isAbsolutePath } from '../../wire/file-path.ts';
 import type { Frame } from '../../wire/frame.ts';
 import { isObject, mapJson, type Json, type JsonObject } from '../../wire/json.ts';
 
@@ -75,7 +76,7 @@ function unsafeSettings(key: string, value: Json): string[] {
   return unsafe;
 }
 
-const ABSOLUTE = /^(\/|~|[a-z]:[\\/]|\\\\|file:)/i;
+const leadsAnywhere = (text: string) => isAbsolutePath(text) || /^(?:~|file:)/i.test(text);
 const PATH_KEY = /(cwds?|paths?|roots?|dirs?|read|write)$/i;
 const TEXT_KEY = /^(text|name|query|searchTerm|\w*[iI]nstructions|description|pattern)$/;
 
@@ -95,13 +96,13 @@ export function confinePaths<T extends JsonObject>(
     return `${workspace}/${name}`;
   }
   return mapJson(frame, {
-    key: (key) => (ABSOLUTE.test(key) ? confine(key) : key),
+    key: (key) => (leadsAnywhere(key) ? confine(key) : key),
     leaf(value, path) {
       const key = String(path.findLast((part) => typeof part === 'string'));
       if (typeof value !== 'string' || path.length < 2 || TEXT_KEY.test(key)) return value;
       if (live.has(value)) return live.get(value) ?? value;
       if (/(cwds?|roots?)$/i.test(key)) return workspace;
-      return ABSOLUTE.test(value) || PATH_KEY.test(key) ? confine(value) : value;
+      return leadsAnywhere(value) || PATH_KEY.test(key) ? confine(value) : value;
     },
   });
 }

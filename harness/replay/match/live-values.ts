@@ -1,6 +1,6 @@
 import { homedir, tmpdir } from 'node:os';
 import { LOOPBACK_HOST, UUID } from '../../protocol/ids.ts';
-import { HOME } from '../../redact/paths.ts';
+import { HOME } from '../../protocol/placeholders.ts';
 import { Bindings } from '../../wire/bindings.ts';
 import { anyOf } from '../../wire/regexp.ts';
 
@@ -13,12 +13,7 @@ export type Binding = [recorded: string, live: string];
 const PATH_CHARACTER = String.raw`[^\s"'\x60<>|,;:()[\]{}]`;
 const PLAIN_PATH = new RegExp(`^(?:[A-Za-z]:)?${PATH_CHARACTER}*$`);
 const PORT = String.raw`(?<=${LOOPBACK_HOST})\d{2,5}\b`;
-const ABSOLUTE = /^(?:\/|[A-Za-z]:[\\/])/;
 const FIRST_FOLDER = /^\/?[^\\/]*/;
-
-export function isAbsolutePath(text: string): boolean {
-  return ABSOLUTE.test(text);
-}
 
 /** A path as it is written in a `file://` URL. */
 export function fileUrlPath(path: string): string {

@@ -1,5 +1,5 @@
 import type { RedactRule } from '../../config/config.ts';
-import { isPlaceholderPath } from '../../redact/paths.ts';
+import { isPlaceholderPath } from '../../protocol/placeholders.ts';
 import { createScrubber, type PrivateKind, type Replace } from '../../redact/scrubber.ts';
 import type { Frame } from '../../wire/frame.ts';
 

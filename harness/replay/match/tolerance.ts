@@ -1,10 +1,11 @@
 import { tmpdir } from 'node:os';
 import { threadIdOf, turnIdOf, UUID } from '../../protocol/ids.ts';
 import { isFrameEntry, type Recording } from '../../recording/format.ts';
-import { WORKSPACE } from '../../redact/paths.ts';
+import { WORKSPACE } from '../../protocol/placeholders.ts';
 import type { PrivateKind } from '../../redact/scrubber.ts';
+import { isAbsolutePath } from '../../wire/file-path.ts';
 import { stringifyJson } from '../../wire/json.ts';
-import { fileUrlPath, isAbsolutePath, type LiveValues, type SlotKind } from './live-values.ts';
+import { fileUrlPath, type LiveValues, type SlotKind } from './live-values.ts';
 import type { Privacy } from './privacy.ts';
 
 const TEMPORARY = /^(?:(?:\/private)?\/(?:tmp|var\/tmp|var\/folders\/[^/]+\/[^/]+\/T)\/|.*\\Temp\\)./;

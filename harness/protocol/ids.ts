@@ -1,5 +1,5 @@
 import type { Frame } from '../wire/frame.ts';
-import { isObject, type Json } from '../wire/json.ts';
+import { arrayAt, isObject, stringAt, type Json } from '../wire/json.ts';
 import type { Path } from '../wire/path.ts';
 
 /** Codex names threads, turns and logins with UUIDs, and repeats them inside paths and error texts. */
@@ -35,6 +35,26 @@ export function turnIdOf(frame: Frame): string | undefined {
 
 export function itemIdOf({ params }: Frame): string | undefined {
   return isObject(params) ? idIn(params.itemId, params.item) : undefined;
+}
+
+/** The threads that an item says its own thread has started for sub-agents. */
+export function spawnedThreadIdsOf(item: Json | undefined): string[] {
+  if (!isObject(item)) return [];
+  const ids = item.tool === 'spawnAgent' ? arrayAt(item, 'receiverThreadIds') : [];
+  return (item.kind === 'started' ? [item.agentThreadId] : ids).filter((id) => typeof id === 'string');
+}
+
+/** The parent that a thread's own description names. Older releases have it only in `source`. */
+export function parentThreadIdOf(thread: Json | undefined): string | undefined {
+  return (
+    stringAt(thread, 'parentThreadId') ??
+    stringAt(thread, 'source', 'subAgent', 'thread_spawn', 'parent_thread_id')
+  );
+}
+
+/** The thread in which a review runs, which is a new one if the review is detached. */
+export function reviewThreadIdOf({ result }: Frame): string | undefined {
+  return stringAt(result, 'reviewThreadId');
 }
 
 /** A frame gives either the id or the whole thing. Every frame passes here several times, so it takes no path. */

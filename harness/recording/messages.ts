@@ -1,6 +1,5 @@
 import { idOf, kindOf, methodOf, type FrameKind, type RequestId } from '../wire/frame.ts';
-import { stringAt } from '../wire/json.ts';
-import { isFrameEntry, type FrameEntry, type RecordedProcess, type Recording } from './format.ts';
+import { isFrameEntry, type FrameEntry, type RecordedProcess } from './format.ts';
 
 /** A recorded frame, tied to its request or response. */
 export interface Message {
@@ -43,15 +42,4 @@ export function messagesOf({ entries }: RecordedProcess): Message[] {
   return messages;
 }
 
-/** The Codex version that a recording was made on. Other tools leave it only in `userAgent`. */
-export function versionOf({ processes }: Recording): string | undefined {
-  for (const { meta, entries } of processes) {
-    if (typeof meta.codex === 'string') return meta.codex;
-    for (const entry of entries) {
-      const userAgent = entry.kind === 'server' ? stringAt(entry.frame, 'result', 'userAgent') : undefined;
-      const version = userAgent?.match(/\/(\d+\.\d+\.\d+\S*) /)?.[1];
-      if (version) return version;
-    }
-  }
-  return undefined;
-}
+export { versionOf } from './version.ts';

@@ -7,8 +7,8 @@ import { mapJson, typeOf, type JsonObject } from '../wire/json.ts';
 import { isWithin, type Path } from '../wire/path.ts';
 import { anyOf } from '../wire/regexp.ts';
 import { fieldAt, type Field } from './fields.ts';
-import { Guesser } from './guess.ts';
-import { Known } from './known.ts';
+import { PatternDetector } from './patterns/pattern-detector.ts';
+import { KnownValues } from './known-values.ts';
 import { isOpaque } from './names.ts';
 import { disentangle, eachMatch, replaceSpans, spanAt, type Span, type Substitute } from './span.ts';
 import { decodeBase64, spellingsOf } from './spellings.ts';
@@ -18,10 +18,10 @@ const REMEMBERED = { length: 256, texts: 20_000 };
 
 /** Finds the private values and the placeholders in a text or a frame, by their look, their place or being known. */
 export class Detector {
-  readonly known = new Known();
+  readonly known = new KnownValues();
   readonly #rules: RegExp[];
   readonly #remembered = new Map<string, Span[]>();
-  readonly #guesser = new Guesser();
+  readonly #patterns = new PatternDetector();
 
   constructor(rules: RedactRule[] = []) {
     this.#rules = rules.map(
@@ -105,7 +105,7 @@ export class Detector {
   }
 
   #search(text: string): Span[] {
-    const found = this.#guesser.guess(text);
+    const found = this.#patterns.find(text);
     this.known.find(text, found);
     for (const rule of this.#rules) {
       eachMatch(rule, text, ({ 0: value, index }) => found.push(spanAt(index, value, 'secret', 'known')));

@@ -3,13 +3,13 @@ import type { PrivateKind } from '../protocol/private.ts';
 import type { JsonObject } from '../wire/json.ts';
 import type { Path } from '../wire/path.ts';
 import type { Detector } from './detector.ts';
-import { learnFolders } from './host.ts';
-import { partOf, withPart } from './part.ts';
-import { respell } from './paths.ts';
+import { learnFolders } from './machine.ts';
+import { chunkOf, withChunk } from './streams/chunk.ts';
+import { respell } from './patterns/folders.ts';
 import { Placeholders } from './placeholders.ts';
 import { createReducer, showsRealUse } from './reduce.ts';
 import type { Span } from './span.ts';
-import { Streams } from './streams.ts';
+import { OpenStreams } from './streams/open-streams.ts';
 
 /** The object on a line of a recording, with whatever else the caller keeps about it. */
 export interface Line {
@@ -59,16 +59,16 @@ export class Passes {
       sawLeak ||= span.basis !== 'placeholder';
       this.#learn(span);
     };
-    const streams = new Streams(this.#detector, learn);
+    const streams = new OpenStreams(this.#detector, learn);
     let reduce = false;
     let index = 0;
     for (const { content } of lines) {
       streams.endAt(content);
       learnFolders(this.#detector.known, content);
       reduce ||= showsRealUse(content);
-      const part = partOf(content);
-      this.#detector.rewrite(content, learn, part?.path);
-      if (part) streams.push(part, index, { text: part.text, done: ignore });
+      const chunk = chunkOf(content);
+      this.#detector.rewrite(content, learn, chunk?.path);
+      if (chunk) streams.push(chunk, index, { text: chunk.text, done: ignore });
       index++;
     }
     streams.endAll();
@@ -76,19 +76,19 @@ export class Passes {
     return { ends: streams.ends, reduce, sawLeak };
   }
 
-  /** Yields the same lines in order, redacted. A part of a stream holds back the lines behind it until it is settled. */
+  /** Yields the same lines in order, redacted. A chunk of a stream holds back the lines behind it until it is settled. */
   *hide<T extends Line>(lines: Iterable<T>, { ends, reduce }: Survey): Generator<Hidden<T>> {
-    const streams = new Streams(this.#detector, this.#substitute);
+    const streams = new OpenStreams(this.#detector, this.#substitute);
     const reduceResult = reduce ? createReducer() : undefined;
     const held: (Hidden<T> & { isSettled: boolean })[] = [];
     let index = 0;
     for (const source of lines) {
-      const part = partOf(source.content);
+      const chunk = chunkOf(source.content);
       const line = {
         source,
         content: reduceResult?.(source.content) ?? source.content,
         leaks: [],
-        isSettled: !part,
+        isSettled: !chunk,
       };
       if (line.content !== source.content) note(line, 'host-result', ['result']);
       line.content = this.#detector.rewrite(
@@ -97,18 +97,18 @@ export class Passes {
           if (span.basis !== 'placeholder') note(line, span.kind, path);
           return this.#substitute(span, text);
         },
-        part?.path,
+        chunk?.path,
       );
       held.push(line);
-      if (part) {
+      if (chunk) {
         const done = (text: string, replaced: Span[]) => {
           line.isSettled = true;
-          if (text === part.text) return;
-          line.content = withPart(line.content, part, text);
-          for (const { kind } of replaced) note(line, kind, part.path);
+          if (text === chunk.text) return;
+          line.content = withChunk(line.content, chunk, text);
+          for (const { kind } of replaced) note(line, kind, chunk.path);
         };
-        streams.push(part, index, { text: part.text, done });
-        if (ends.has(index)) streams.end(part.owner);
+        streams.push(chunk, index, { text: chunk.text, done });
+        if (ends.has(index)) streams.end(chunk.owner);
       }
       index++;
       if (!held[0]!.isSettled) continue;

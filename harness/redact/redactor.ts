@@ -4,7 +4,7 @@ import { withContent } from '../recording/read.ts';
 import { contentOf } from '../recording/write.ts';
 import type { JsonObject } from '../wire/json.ts';
 import { Detector } from './detector.ts';
-import { learnMachine } from './host.ts';
+import { learnMachine } from './machine.ts';
 import { Passes } from './passes.ts';
 import type { ScrubOptions } from './scrubber.ts';
 

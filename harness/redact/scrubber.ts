@@ -2,11 +2,11 @@ import type { RedactRule } from '../config/config.ts';
 import type { PrivateKind } from '../protocol/private.ts';
 import type { Frame } from '../wire/frame.ts';
 import { Detector } from './detector.ts';
-import { learnMachine, type Host } from './host.ts';
+import { learnMachine, type Machine } from './machine.ts';
 
 export type { PrivateKind };
 
-export interface ScrubOptions extends Host {
+export interface ScrubOptions extends Machine {
   rules?: RedactRule[];
 }
 

@@ -2,7 +2,7 @@ import { LOOPBACK_HOST, UUID } from '../protocol/ids.ts';
 import { HOME, TEMP } from '../protocol/placeholders.ts';
 import type { PrivateKind } from '../protocol/private.ts';
 import { isCommonWord } from './names.ts';
-import { findFolders } from './paths.ts';
+import { findFolders } from './patterns/folders.ts';
 import { findPlaceholders } from './placeholders.ts';
 import { disentangle, eachMatch, matchAt, type Span } from './span.ts';
 import { decodePercent, spellingsOf } from './spellings.ts';

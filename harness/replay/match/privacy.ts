@@ -2,7 +2,7 @@ import type { RedactRule } from '../../config/config.ts';
 import { isPlaceholderPath } from '../../protocol/placeholders.ts';
 import { createScrubber, type PrivateKind, type Replace } from '../../redact/scrubber.ts';
 import { Detector } from '../../redact/detector.ts';
-import { learnMachine } from '../../redact/host.ts';
+import { learnMachine } from '../../redact/machine.ts';
 import { fillTemplate, type BoundValueOf, type Filling } from '../../redact/template.ts';
 import type { Frame } from '../../wire/frame.ts';
 

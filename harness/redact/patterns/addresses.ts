@@ -1,6 +1,6 @@
-import { isOpaque } from './names.ts';
-import { eachMatch, encodedSpanAt, matchAt, type Span } from './span.ts';
-import { decodePercent } from './spellings.ts';
+import { isOpaque } from '../names.ts';
+import { eachMatch, encodedSpanAt, matchAt, type Span } from '../span.ts';
+import { decodePercent } from '../spellings.ts';
 
 const URL_CREDENTIALS = /:(?:\\{0,2}\/){2}([^\s/\\?#"'`<>]{1,2048})@/g;
 

@@ -1,6 +1,6 @@
-import { CREDENTIAL_TABLE, type PrivateKind } from '../protocol/private.ts';
-import { isCommonWord, isOpaque, isPathOrUrl, kindOfName } from './names.ts';
-import { eachMatch, encodedSpanAt, matchAt, spanAt, startsWord, type Span } from './span.ts';
+import { CREDENTIAL_TABLE, type PrivateKind } from '../../protocol/private.ts';
+import { isCommonWord, isOpaque, isPathOrUrl, kindOfName } from '../names.ts';
+import { eachMatch, encodedSpanAt, matchAt, spanAt, startsWord, type Span } from '../span.ts';
 
 /** Secrets that are known by what stands before them. */
 export function findAssignments(text: string, found: Span[]): void {

@@ -1,10 +1,10 @@
-import { isMasked } from '../protocol/placeholders.ts';
-import { MADE_UP_VALUES } from '../protocol/private.ts';
+import { isMasked } from '../../protocol/placeholders.ts';
+import { MADE_UP_VALUES } from '../../protocol/private.ts';
 import { findEmails, findUrlCredentials } from './addresses.ts';
-import { findAssignments } from './assignments.ts';
-import { findFolders } from './paths.ts';
-import { findPlaceholders } from './placeholders.ts';
-import type { Span } from './span.ts';
+import { findAssignments } from './named.ts';
+import { findFolders } from './folders.ts';
+import { findPlaceholders } from '../placeholders.ts';
+import type { Span } from '../span.ts';
 import { findTokens } from './tokens.ts';
 
 const FINDERS = [findPlaceholders, findFolders, findTokens, findAssignments, findUrlCredentials, findEmails];
@@ -13,10 +13,10 @@ const FINDERS = [findPlaceholders, findFolders, findTokens, findAssignments, fin
 const LONG = 16_384;
 
 /** Finds what looks private, or like a placeholder, with no knowledge of the rest of the recording. */
-export class Guesser {
+export class PatternDetector {
   readonly #byDigest = new Map<string, Span[]>();
 
-  guess(text: string): Span[] {
+  find(text: string): Span[] {
     if (text.length < LONG) return search(text);
     // Loaded late, since the stand-in starts with this module and seldom gets here.
     const digest = process.getBuiltinModule('node:crypto').createHash('sha256').update(text).digest('base64');

@@ -3,11 +3,11 @@ import { homedir, hostname, tmpdir, userInfo } from 'node:os';
 import { CODEX_HOME, HOME, isPlaceholderPath, TEMP, WORKSPACE } from '../protocol/placeholders.ts';
 import { isAbsolutePath } from '../wire/file-path.ts';
 import { isObject, stringAt, valueAt, type JsonObject } from '../wire/json.ts';
-import type { Known } from './known.ts';
+import type { KnownValues } from './known-values.ts';
 import { kindOfName } from './names.ts';
-import { toPosix } from './paths.ts';
+import { toPosix } from './patterns/folders.ts';
 
-export interface Host {
+export interface Machine {
   /** Real folders, each with the path that stands in for it, such as `/workspace`. */
   paths?: Record<string, string>;
   /** The values of its secret-looking variables are hidden wherever they occur. */
@@ -15,7 +15,7 @@ export interface Host {
 }
 
 /** Learns the given folders and variables, and this machine's home, temporary folder, user and name. */
-export function learnMachine(known: Known, { paths = {}, env = {} }: Host): void {
+export function learnMachine(known: KnownValues, { paths = {}, env = {} }: Machine): void {
   for (const [folder, placeholder] of [
     ...Object.entries(paths),
     [homedir(), HOME],
@@ -51,7 +51,7 @@ const FOLDER_FIELDS: [placeholder: string, ...path: string[]][] = [
 /** Homes and the temporary folder of macOS are known by their look. */
 const KNOWN_BY_LOOK = /^\/(?:home|Users)\/[^/]+$|^\/var\/folders\/[^/]+\/[^/]+\/T$/;
 
-export function learnFolders(known: Known, line: JsonObject): void {
+export function learnFolders(known: KnownValues, line: JsonObject): void {
   if (!isObject(line._meta) && valueAt(line.result, 'codexHome') === undefined) return;
   for (const [placeholder, ...path] of FOLDER_FIELDS) {
     const value = stringAt(line, ...path);

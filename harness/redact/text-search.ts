@@ -1,5 +1,5 @@
 /** The shortest text that can be looked for. */
-export const MIN_LITERAL = 3;
+export const SHORTEST_TEXT = 3;
 
 const HASH_MASK = 0x3ffff;
 const HEAD = 64;
@@ -8,21 +8,21 @@ const HEAD = 64;
  * Finds any number of texts in one pass. A regular expression would have to be compiled again for each text that
  * is learnt, and one search for each text is quadratic in a recording with an id in every frame.
  */
-export class Literals<T> {
+export class TextSearch<T> {
   /** By the hash of three characters, the lengths of the heads that start with them. */
   readonly #lengths = new Map<number, Set<number>>();
   readonly #hasHash = new Uint8Array(HASH_MASK + 1);
   readonly #byHead = new Map<string, Map<string, T>>();
 
   /** A text that is there already keeps its meaning. */
-  add(literal: string, meaning: T): void {
-    if (literal.length < MIN_LITERAL) return;
-    const head = literal.slice(0, HEAD);
+  add(needle: string, meaning: T): void {
+    if (needle.length < SHORTEST_TEXT) return;
+    const head = needle.slice(0, HEAD);
     const hash = hashAt(head, 0);
     this.#hasHash[hash] = 1;
     this.#lengths.set(hash, (this.#lengths.get(hash) ?? new Set<number>()).add(head.length));
-    const literals = this.#byHead.get(head) ?? new Map<string, T>();
-    if (!literals.has(literal)) this.#byHead.set(head, literals.set(literal, meaning));
+    const needles = this.#byHead.get(head) ?? new Map<string, T>();
+    if (!needles.has(needle)) this.#byHead.set(head, needles.set(needle, meaning));
   }
 
   /** Calls back for each occurrence. The search goes on behind the longest one that `accept` takes. */
@@ -31,9 +31,9 @@ export class Literals<T> {
     let covered = 0;
     for (let start = -1; (start = nextCandidate(text, Math.max(start + 1, covered), this.#hasHash)) !== -1;) {
       for (const length of this.#lengths.get(hashAt(text, start))!) {
-        for (const [literal, meaning] of this.#byHead.get(text.slice(start, start + length)) ?? []) {
-          const end = start + literal.length;
-          if (end > covered && text.startsWith(literal, start) && accept(start, end, meaning)) covered = end;
+        for (const [needle, meaning] of this.#byHead.get(text.slice(start, start + length)) ?? []) {
+          const end = start + needle.length;
+          if (end > covered && text.startsWith(needle, start) && accept(start, end, meaning)) covered = end;
         }
       }
     }

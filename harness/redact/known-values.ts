@@ -1,8 +1,8 @@
 import { HOME, isMasked, isPlaceholderPath, TEMP } from '../protocol/placeholders.ts';
 import { MADE_UP_VALUES, type PrivateKind } from '../protocol/private.ts';
-import { Literals, MIN_LITERAL } from './literals.ts';
+import { TextSearch, SHORTEST_TEXT } from './text-search.ts';
 import { isCommonWord, isPathOrUrl } from './names.ts';
-import { startOfPath, toPosix } from './paths.ts';
+import { startOfPath, toPosix } from './patterns/folders.ts';
 import { eachMatch, spanAt, startsWord, type Span } from './span.ts';
 import { spellingsOf } from './spellings.ts';
 
@@ -25,8 +25,8 @@ const LOGIN = /@(?<=([\w.-]{1,64})@)([\w-]{1,64})/g;
 const SHORT_LINE = /^\w\w(?=\r?\n)/gm;
 
 /** The values that have turned out to be private, to be found wherever else they occur. */
-export class Known {
-  readonly #literals = new Literals<Meaning>();
+export class KnownValues {
+  readonly #search = new TextSearch<Meaning>();
   readonly #kinds = new Map<string, PrivateKind>();
   readonly #roles = new Map<string, Role>();
   readonly #pending: [spelling: string, meaning: Meaning][] = [];
@@ -49,7 +49,7 @@ export class Known {
   addName(kind: 'user' | 'host', name: string): void {
     if (this.#kinds.has(name) || isMasked(name) || name.length > 255) return;
     this.#kinds.set(name, kind);
-    if (name.length < MIN_LITERAL || isCommonWord(name) || /^[\d.]+$/.test(name)) {
+    if (name.length < SHORTEST_TEXT || isCommonWord(name) || /^[\d.]+$/.test(name)) {
       this.#hasVagueName = true;
       return;
     }
@@ -98,12 +98,12 @@ export class Known {
   adopt(): boolean {
     const before = this.#adopted;
     this.#adopted = this.#kinds.size + this.#roles.size;
-    for (const [spelling, meaning] of this.#pending.splice(0)) this.#literals.add(spelling, meaning);
+    for (const [spelling, meaning] of this.#pending.splice(0)) this.#search.add(spelling, meaning);
     return this.#adopted > before;
   }
 
   find(text: string, found: Span[]): void {
-    this.#literals.search(text, (at, end, meaning) => {
+    this.#search.search(text, (at, end, meaning) => {
       const start = startOf(text, at, end, meaning);
       if (start !== undefined) found.push({ start, end, ...meaning });
       return start !== undefined;

@@ -1,6 +1,6 @@
-import { USER_AGENT_HOST, type PrivateKind } from '../protocol/private.ts';
-import { isOpaque } from './names.ts';
-import { eachMatch, matchAt, spanAt, startsWord, type Span } from './span.ts';
+import { USER_AGENT_HOST, type PrivateKind } from '../../protocol/private.ts';
+import { isOpaque } from '../names.ts';
+import { eachMatch, matchAt, spanAt, startsWord, type Span } from '../span.ts';
 
 // Every pattern here runs in linear time: what can fail is bounded, and what is unbounded cannot fail.
 // Each starts with plain characters and looks back afterwards, since V8 skips ahead only to those.

@@ -1,9 +1,9 @@
-import { deltaOf } from '../protocol/deltas.ts';
-import { isObject, type JsonObject } from '../wire/json.ts';
-import { decodeBase64 } from './spellings.ts';
+import { deltaOf } from '../../protocol/deltas.ts';
+import { isObject, type JsonObject } from '../../wire/json.ts';
+import { decodeBase64 } from '../spellings.ts';
 
 /** A string on a line that continues one on earlier lines: a delta, or a line of output in a note. */
-export interface Part {
+export interface Chunk {
   owner: string;
   channel: string;
   path: [string, string];
@@ -16,7 +16,7 @@ export interface Part {
 export const NOTES = 'notes';
 const OUTPUTS = ['stderr', 'stdout', 'stdin'];
 
-export function partOf(line: JsonObject): Part | undefined {
+export function chunkOf(line: JsonObject): Chunk | undefined {
   const { _note } = line;
   if (isObject(_note)) {
     const channel = OUTPUTS.find((key) => typeof _note[key] === 'string');
@@ -37,10 +37,10 @@ export function partOf(line: JsonObject): Part | undefined {
   return { owner, channel, path: ['params', field], text: bytes ?? text, encode: bytes ? toBase64 : String };
 }
 
-/** The line with its part rewritten. */
-export function withPart(line: JsonObject, part: Part, text: string): JsonObject {
-  const [outer, inner] = part.path;
-  return { ...line, [outer]: { ...(line[outer] as JsonObject), [inner]: part.encode(text) } };
+/** The line with its chunk rewritten. */
+export function withChunk(line: JsonObject, chunk: Chunk, text: string): JsonObject {
+  const [outer, inner] = chunk.path;
+  return { ...line, [outer]: { ...(line[outer] as JsonObject), [inner]: chunk.encode(text) } };
 }
 
 const toLine = (text: string) => (text.endsWith('\n') ? text.slice(0, -1) : text);

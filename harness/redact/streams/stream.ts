@@ -1,10 +1,10 @@
-import type { Detector } from './detector.ts';
-import type { Span } from './span.ts';
+import type { Detector } from '../detector.ts';
+import type { Span } from '../span.ts';
 
-/** One part of a streamed text. */
-export interface Piece {
+/** One chunk of a streamed text. */
+export interface PendingChunk {
   text: string;
-  /** Gets the rewritten part and the spans that touched it, once enough of what follows it is known. */
+  /** Gets the rewritten chunk and the spans that touched it, once enough of what follows it is known. */
   done(text: string, replaced: Span[]): void;
 }
 
@@ -17,14 +17,14 @@ const LOOKAHEAD = 8192;
 const LOOKBEHIND = 512;
 
 /**
- * Rewrites a text that arrives in pieces as if it had come whole. A placeholder goes into the piece in which
- * its value starts, and the later pieces lose their part of the value.
+ * Rewrites a text that arrives in chunks as if it had come whole. A placeholder goes into the chunk in which
+ * its value starts, and the later chunks lose their part of the value.
  */
 export class Stream {
   readonly #detector: Detector;
   readonly #substitute: Substitute;
-  #pieces: Piece[] = [];
-  /** The end of what has been released, then the pieces. */
+  #chunks: PendingChunk[] = [];
+  /** The end of what has been released, then the chunks. */
   #text = '';
   #released = 0;
   /** How much more text to wait for. Counting what arrives gives both passes the same windows to search. */
@@ -35,10 +35,10 @@ export class Stream {
     this.#substitute = substitute;
   }
 
-  push(piece: Piece): void {
-    this.#pieces.push(piece);
-    this.#text += piece.text;
-    this.#wanted -= piece.text.length;
+  push(chunk: PendingChunk): void {
+    this.#chunks.push(chunk);
+    this.#text += chunk.text;
+    this.#wanted -= chunk.text.length;
     if (this.#wanted < 0) this.#settle(this.#text.length - Math.max(LOOKAHEAD, this.#detector.known.longest));
   }
 
@@ -46,20 +46,20 @@ export class Stream {
     this.#settle(Infinity);
   }
 
-  /** Releases the pieces before `limit`, but for those that share a span with a later one. */
+  /** Releases the chunks before `limit`, but for those that share a span with a later one. */
   #settle(limit: number): void {
     const text = this.#text;
     const spans = this.#detector.find(text).filter(({ start }) => start >= this.#released);
-    const ready = this.#pieces.splice(0, this.#countReady(spans, limit));
-    const end = ready.reduce((at, piece) => at + piece.text.length, this.#released);
+    const ready = this.#chunks.splice(0, this.#countReady(spans, limit));
+    const end = ready.reduce((at, chunk) => at + chunk.text.length, this.#released);
     const edits = spans.flatMap((span) => {
       const replacement =
         span.start < end ? this.#substitute(span, text.slice(span.start, span.end)) : undefined;
       return replacement === undefined ? [] : [{ span, replacement }];
     });
     let next = 0;
-    for (const piece of ready) {
-      const [from, to] = [this.#released, (this.#released += piece.text.length)];
+    for (const chunk of ready) {
+      const [from, to] = [this.#released, (this.#released += chunk.text.length)];
       const replaced: Span[] = [];
       let [result, copied] = ['', from];
       for (let edit; (edit = edits[next]) && edit.span.start < to; next++) {
@@ -69,7 +69,7 @@ export class Stream {
         copied = span.end;
         if (span.end > to) break;
       }
-      piece.done(replaced.length > 0 ? result + text.slice(copied, to) : piece.text, replaced);
+      chunk.done(replaced.length > 0 ? result + text.slice(copied, to) : chunk.text, replaced);
     }
     const dropped = Math.max(0, this.#released - LOOKBEHIND);
     this.#text = text.slice(dropped);
@@ -80,7 +80,7 @@ export class Stream {
 
   #countReady(spans: Span[], limit: number): number {
     let [ready, end, next] = [0, this.#released, 0];
-    for (const [index, { text }] of this.#pieces.entries()) {
+    for (const [index, { text }] of this.#chunks.entries()) {
       end += text.length;
       if (end > limit) break;
       while (next < spans.length && spans[next]!.end <= end) next++;

@@ -1,6 +1,6 @@
-import { isPlaceholderPath, TEMP } from '../protocol/placeholders.ts';
-import { eachMatch, matchAt, startsWord, type Span } from './span.ts';
-import { decodePercent } from './spellings.ts';
+import { isPlaceholderPath, TEMP } from '../../protocol/placeholders.ts';
+import { eachMatch, matchAt, startsWord, type Span } from '../span.ts';
+import { decodePercent } from '../spellings.ts';
 
 /** A separator on any system, as it is written in text, in nested JSON or in a URL. */
 const S = String.raw`(?:\\{0,3}/|\\{1,8}|%(?:25)?(?:2[Ff]|5[Cc]))`;

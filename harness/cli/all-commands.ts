@@ -9,6 +9,7 @@ const COMMANDS: Commands = {
   bisect: () => import('./commands/bisect.ts'),
   coverage: () => import('./commands/coverage.ts'),
   redact: () => import('./commands/redact.ts'),
+  import: () => import('./commands/import.ts'),
   sweep: () => import('./commands/sweep.ts'),
   show: () => import('./commands/show.ts'),
   mcp: () => import('./commands/mcp.ts'),

@@ -27,6 +27,10 @@ export async function readToml(file: string): Promise<Parsed> {
 }
 
 export async function readJson(file: string): Promise<Parsed> {
+  return readJsonSync(file);
+}
+
+export function readJsonSync(file: string): Parsed {
   const text = readText(file);
   try {
     return { file, value: parseJson(text), lineOf: jsonLineFinder(text) };

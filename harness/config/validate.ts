@@ -103,7 +103,7 @@ function nameType(type: string): string {
   return TYPE_NAMES[type] ?? `a ${type}`;
 }
 
-function suggest(word: string, choices: string[]): string | undefined {
+export function suggest(word: string, choices: string[]): string | undefined {
   if (choices.length === 0) return undefined;
   const nearest = closest(word.toLowerCase(), choices);
   const isNear =

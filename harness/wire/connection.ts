@@ -19,6 +19,11 @@ export interface ConnectionEvents {
   answered: [request: Frame];
   /** Whether an edit or a fault is keeping the client waiting. Its silence is then no stall. */
   held: [isHeld: boolean];
+  /**
+   * From the player: it has written all that is due, and waits for the client. `isComplete` says that the client
+   * has sent all that it must. Some faults need to know this, and guess it from a pause in real Codex's output.
+   */
+  idle: [isComplete: boolean];
 }
 
 /** How a process ended. With `keepsStderrOpen`, a child of it holds stderr open until the tape closes. */

@@ -4,6 +4,7 @@ import t from 'tap';
 import { COMPARE_RULES } from '../../harness/compare/rules.ts';
 import { CHECK_RULES } from '../../harness/drift/rules.ts';
 import { packagePath } from '../../harness/files.ts';
+import { EDIT_RULES } from '../../harness/edits/rules.ts';
 import { MCP_RULES } from '../../harness/mcp/rules.ts';
 import { RECORD_RULES } from '../../harness/record/rules.ts';
 import { LEAK_RULES } from '../../harness/redact/rules.ts';
@@ -18,6 +19,7 @@ const AREAS = {
   'Behaviour: `check`, `diff`, `bisect`': { ...CHECK_RULES, ...COMPARE_RULES, ...RECORD_RULES },
   'Schema: `check`, `diff`, `bisect`, `mcp`': SCHEMA_RULES,
   'Replay: `run`, `serve`': REPLAY_RULES,
+  'Edits: `run`, `check`': EDIT_RULES,
   'Faults: `sweep`': SWEEP_RULES,
   'Leaks: `redact --check`': LEAK_RULES,
   'MCP: `mcp`': MCP_RULES,

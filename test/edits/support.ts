@@ -24,7 +24,7 @@ export function connect(layer, transport = 'stdio') {
   };
   output.on('data', (chunk) => link.writes.push(String(chunk)));
   errors.on('data', (chunk) => (link.stderr += chunk));
-  const settled = async (_?) => {
+  const settled = async (_afterThis?: unknown) => {
     for (let turn = 0; turn < 3; turn++) await setImmediate();
   };
 

@@ -29,10 +29,12 @@ const METHODS = {
   'steers-turn': ['turn/steer'],
   'interrupts-turn': ['turn/interrupt'],
   'turn-started': ['turn/started'],
+  'turn-error': ['error'],
   'turn-completed': ['turn/completed'],
 
   'item-started': ['item/started'],
   'message-delta': ['item/agentMessage/delta'],
+  'command-output': ['item/commandExecution/outputDelta'],
   'item-completed': ['item/completed'],
   'request-resolved': ['serverRequest/resolved'],
 

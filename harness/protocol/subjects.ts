@@ -15,14 +15,14 @@ const LIKE_THREAD_START = new Set(['thread/resume', 'thread/fork']);
 /** Tables of settings, whose keys are data. */
 const TABLES = ['config', 'origins', 'layers'];
 
-/** Counters and catalogues, whose values change together. */
-const BUNDLES = ['tokenUsage', 'data'];
+/** Counters, whose values change together. */
+const BUNDLES = ['tokenUsage'];
 
 /** What a change is about. `scope` is the method, or empty for a field that many methods share. */
 export interface Subject {
   name: string;
   scope: string;
-  /** The name stops at a table, counter or catalogue above the field. */
+  /** The name stops at a table or a counter above the field. */
   bundled: boolean;
 }
 

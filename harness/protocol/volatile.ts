@@ -2,22 +2,22 @@ import type { Path } from '../wire/path.ts';
 import { isToolData, LOOPBACK_HOST } from './ids.ts';
 
 /**
- * Why a field differs between two runs of one release. Its type is still compared.
+ * Why a field differs between two runs of one release. Its type, and a clock's unit, are still compared.
  * Clocks, durations and counters are also rewritten when a recording is made; the rest stay as they came.
  */
-export type Volatility = 'epoch-ms' | 'epoch-s' | 'duration' | 'digits' | 'host' | 'opaque';
+export type Volatility = 'clock' | 'duration' | 'digits' | 'host' | 'opaque';
 
 /** By `key`, `parent.key` or `method key`. A release that adds such a field costs one row here. */
 const FIELDS = new Map<string, Volatility>(
   Object.entries({
-    createdAt: 'epoch-s',
-    updatedAt: 'epoch-s',
-    recencyAt: 'epoch-s',
-    startedAt: 'epoch-s',
-    completedAt: 'epoch-s',
-    sectionEnteredAt: 'epoch-s',
-    started_at: 'epoch-s',
-    completed_at: 'epoch-s',
+    createdAt: 'clock',
+    updatedAt: 'clock',
+    recencyAt: 'clock',
+    startedAt: 'clock',
+    completedAt: 'clock',
+    sectionEnteredAt: 'clock',
+    started_at: 'clock',
+    completed_at: 'clock',
     durationMs: 'duration',
     'goal.timeUsedSeconds': 'duration',
     'item.processId': 'digits',
@@ -40,9 +40,16 @@ const FIELDS = new Map<string, Volatility>(
 export function volatilityOf(path: Path, method = ''): Volatility | undefined {
   const key = path.at(-1);
   if (typeof key !== 'string' || isToolData(path)) return undefined;
-  if (key.endsWith('AtMs')) return 'epoch-ms';
+  if (key.endsWith('AtMs')) return 'clock';
   const parent = path.findLast((part, index) => typeof part === 'string' && index < path.length - 1);
   return FIELDS.get(key) ?? FIELDS.get(`${parent}.${key}`) ?? FIELDS.get(`${method} ${key}`);
+}
+
+const RECENT_SECOND = Date.UTC(2026, 0, 1) / 1000;
+
+/** The unit of a clock's reading, judged by its size: 1 for seconds, 1000 for milliseconds, and so on. */
+export function ticksPerSecond(reading: number): number {
+  return reading > 0 ? 1000 ** Math.round(Math.log10(reading / RECENT_SECOND) / 3) : 0;
 }
 
 /** Clocks and digests inside texts, and what a recording holds in their place. */

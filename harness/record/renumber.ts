@@ -1,6 +1,6 @@
 import { holdsIds, LOOPBACK_HOST, UUID } from '../protocol/ids.ts';
 import { isNumberedId, renumberedId } from '../protocol/placeholders.ts';
-import { STEADY_TEXTS, volatilityOf } from '../protocol/volatile.ts';
+import { STEADY_TEXTS, ticksPerSecond, volatilityOf } from '../protocol/volatile.ts';
 import { entriesOf, isFrameEntry, toRecording, type Entry, type Recording } from '../recording/format.ts';
 import { kindOf } from '../wire/frame.ts';
 import { mapJson, stringAt, type Json, type JsonMapper } from '../wire/json.ts';
@@ -51,8 +51,8 @@ export function renumber(recording: Recording): Recording {
         return volatility === 'digits' && /^\d+$/.test(value) ? digits(value) : text(value);
       if (typeof value !== 'number') return value;
       if (volatility === 'duration') return 1;
-      if (volatility === 'epoch-s') return clock(value, path, parent);
-      return volatility === 'epoch-ms' ? clock(value, path, parent) * 1000 : value;
+      // A reading keeps its unit, so that a release which changes the unit can be told apart.
+      return volatility === 'clock' ? Math.round(clock(value, path, parent) * ticksPerSecond(value)) : value;
     },
   };
 

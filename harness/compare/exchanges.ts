@@ -1,5 +1,4 @@
-import { threadIdOf } from '../protocol/ids.ts';
-import type { Message } from '../recording/messages.ts';
+import type { Message, Thread } from '../conversation/model.ts';
 import { valueAt } from '../wire/json.ts';
 import { align, type Aligned } from './align.ts';
 import { fingerprint } from './normalise.ts';
@@ -8,8 +7,8 @@ interface Exchange {
   message: Message;
   /** What it asks, and how its thread was opened. */
   request: string;
-  /** Its thread's first prompt, which tells apart threads that were opened alike. */
-  prompt: string;
+  /** Its thread's first prompt tells apart threads that were opened alike. */
+  thread: { opening: string; prompt: string };
   /** Another request was in flight, so its place among them is chance. */
   concurrent: boolean;
 }
@@ -23,7 +22,7 @@ export function alignExchanges(old: Message[], fresh: Message[]): Aligned<Messag
   return align(
     exchangesOf(old),
     exchangesOf(fresh),
-    ({ request, prompt }) => request + prompt,
+    ({ request, thread }) => request + thread.prompt,
     ({ request }) => request,
     ({ message }) => message.method,
   ).map(({ before, after, moved }) => ({
@@ -34,33 +33,27 @@ export function alignExchanges(old: Message[], fresh: Message[]): Aligned<Messag
 }
 
 function exchangesOf(messages: Message[]): Exchange[] {
-  const threads = new Map<string | undefined, { opening: string; prompt: string }>();
+  const threads = new Map<Thread, Exchange['thread']>();
   const inFlight = new Map<Message, Exchange>();
-  const exchanges: [Exchange, thread?: { prompt: string }][] = [];
+  const exchanges: Exchange[] = [];
 
   for (const message of messages) {
     if (message.request) inFlight.delete(message.request);
     if (!startsExchange(message)) continue;
-    const { entry, method, response } = message;
+    const { entry, method, role, response } = message;
     const asked = method + fingerprint(entry.frame.params);
-    const threadId = threadIdOf(entry.frame) ?? (response && threadIdOf(response.entry.frame));
-    if (threadId !== undefined && !threads.has(threadId))
-      threads.set(threadId, { opening: asked, prompt: '' });
-    const thread = threads.get(threadId);
-    if (thread && method === 'turn/start')
-      thread.prompt ||= fingerprint(valueAt(entry.frame, 'params', 'input'));
+    // A fork goes by its source, which it has even where it is refused.
+    const owner = message.named ?? message.opened;
+    const thread = (owner && threads.get(owner)) ?? { opening: owner ? asked : '', prompt: '' };
+    if (owner) threads.set(owner, thread);
+    if (role === 'sends-prompt') thread.prompt ||= fingerprint(valueAt(entry.frame, 'params', 'input'));
 
-    const exchange = {
-      message,
-      request: asked + (thread?.opening ?? ''),
-      prompt: '',
-      concurrent: inFlight.size > 0,
-    };
+    const exchange = { message, request: asked + thread.opening, thread, concurrent: inFlight.size > 0 };
     // Of several in flight, all but the oldest are marked already.
     const [oldest] = inFlight.values();
     if (oldest) oldest.concurrent = true;
     if (response) inFlight.set(message, exchange);
-    exchanges.push([exchange, thread]);
+    exchanges.push(exchange);
   }
-  return exchanges.map(([exchange, thread]) => ({ ...exchange, prompt: thread?.prompt ?? '' }));
+  return exchanges;
 }

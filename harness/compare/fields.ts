@@ -1,11 +1,13 @@
+import { CATALOGUES } from '../protocol/catalogues.ts';
 import { isEstimate } from '../protocol/estimates.ts';
 import { placeholderOf, REDUCED_KEY } from '../protocol/placeholders.ts';
-import { volatilityOf } from '../protocol/volatile.ts';
+import { ticksPerSecond, volatilityOf } from '../protocol/volatile.ts';
 import type { Bindings } from '../wire/bindings.ts';
 import { differences, type Difference, type Pair } from '../wire/difference.ts';
-import { isObject, stringAt, typeOf, type Json } from '../wire/json.ts';
+import { isObject, stringAt, typeOf, valueAt, type Json } from '../wire/json.ts';
 import type { Path } from '../wire/path.ts';
 import { align } from './align.ts';
+import { compareCatalogues, splitCatalogue } from './catalogue.ts';
 import { classify } from './classify.ts';
 import { fingerprint, normalise } from './normalise.ts';
 import type { Drift } from './rules.ts';
@@ -32,7 +34,13 @@ export class FieldComparer {
 
   /** The differences between two server frames, each with its rule. */
   compare(method: string, before: Json, after: Json): Drift[] {
-    return this.differences(before, after, method).map((difference) => classify(method, difference, after));
+    const classified = (a: Json, b: Json) =>
+      this.differences(a, b, method).map((difference) => classify(method, difference, b));
+    const catalogue = CATALOGUES.get(method);
+    if (!catalogue || [before, after].some((frame) => valueAt(frame, 'result', REDUCED_KEY)))
+      return classified(before, after);
+    const [old, fresh] = [splitCatalogue(before, catalogue), splitCatalogue(after, catalogue)];
+    return [...classified(old.rest, fresh.rest), ...compareCatalogues(method, old.entries, fresh.entries)];
   }
 
   #same(a: Json | undefined, b: Json | undefined, path: Path, method: string): boolean {
@@ -44,7 +52,10 @@ export class FieldComparer {
     if (path.length === 2 && path[1] === 'requestId') return this.#ids.bind(requestKey(a), requestKey(b));
     if (typeof a === 'object' && a !== null)
       return isObject(a) && isObject(b) && REDUCED_KEY in a !== REDUCED_KEY in b;
-    return (a === b && typeof a !== 'string') || volatilityOf(path, method) !== undefined;
+    if (a === b && typeof a !== 'string') return true;
+    const volatility = volatilityOf(path, method);
+    if (volatility !== 'clock' || typeof a !== 'number') return volatility !== undefined;
+    return ticksPerSecond(a) === ticksPerSecond(b as number);
   }
 
   #sameText(a: string, b: string): boolean {

@@ -1,60 +1,69 @@
-import { TRAILING_NOTIFICATIONS } from '../protocol/client-traffic.ts';
-import { itemIdOf, threadIdOf } from '../protocol/ids.ts';
+import type { Message, Thread } from '../conversation/model.ts';
+import { itemIdOf } from '../protocol/ids.ts';
 import { FLOATING, isNoise, ORDERED_RESPONSES } from '../protocol/order.ts';
-import type { Message } from '../recording/messages.ts';
 import { stringAt, valueAt } from '../wire/json.ts';
 import { normalise } from './normalise.ts';
 
 /** Frames whose order among each other is the same in every run: one turn of one thread, or one floating kind. */
+export interface Lane {
+  /** The same in both recordings. */
+  name: string;
+  /** The name of its thread, or empty. */
+  thread: string;
+  messages: Message[];
+}
+
 export interface Lanes {
-  lanes: Map<string, Message[]>;
-  /** The lane that was running when a client request was sent. */
-  laneOf: Map<Message, string>;
+  byName: Map<string, Lane>;
+  /** For a client's request too, although it is not among the lane's messages. */
+  laneOf: Map<Message, Lane>;
 }
 
 /** `threadName` gives a thread the name that it has in both recordings. */
-export function toLanes(messages: Message[], threadName: (id: string) => string): Lanes {
-  const lanes = new Map<string, Message[]>();
-  const laneOf = new Map<Message, string>();
-  const turnsDone = new Map<string, number>();
-  const running = new Set<string>();
-  const responded = new Set<string>();
+export function toLanes(messages: Message[], threadName: (thread: Thread) => string): Lanes {
+  const byName = new Map<string, Lane>();
+  const laneOf = new Map<Message, Lane>();
+  const turnsDone = new Map<Thread, number>();
+  const running = new Set<Thread>();
+  const responded = new Set<Thread>();
 
   for (const message of messages) {
-    const { entry, kind, method, request } = message;
-    const follows = TRAILING_NOTIFICATIONS.has(method) ? followed(running, responded) : undefined;
-    const threadId = threadIdOf(entry.frame) ?? (request && threadIdOf(request.entry.frame)) ?? follows;
-    const thread = threadId === undefined ? '' : threadName(threadId);
-    const lane =
-      thread === '' || FLOATING.has(method)
+    const { entry, kind, method, role, request } = message;
+    const owner = message.thread ?? (role === 'rate-limits' ? lastToRespond(running, responded) : undefined);
+    const thread = owner ? threadName(owner) : '';
+    const name =
+      !owner || FLOATING.has(method)
         ? `${thread} ${method} ${stringAt(entry.frame, 'params', 'name') ?? ''}`
-        : `${thread} turn ${turnsDone.get(thread) ?? 0}`;
+        : `${thread} turn ${turnsDone.get(owner) ?? 0}`;
+    let lane = byName.get(name);
+    if (!lane) byName.set(name, (lane = { name, thread, messages: [] }));
     laneOf.set(message, lane);
 
     const fromClient = entry.kind === 'client';
-    const ordered =
-      kind === 'response' ? fromClient || !request || ORDERED_RESPONSES.has(method) : !fromClient;
-    if (!ordered || isNoise(entry.frame)) continue;
-    const members = lanes.get(lane);
-    if (members) members.push(message);
-    else lanes.set(lane, [message]);
+    const isOrdered =
+      kind === 'response' ? fromClient || (request && ORDERED_RESPONSES.has(method)) : !fromClient;
+    if (!isOrdered || isNoise(entry.frame)) continue;
+    lane.messages.push(message);
 
-    if (threadId !== undefined && method === 'thread/tokenUsage/updated' && running.has(threadId))
-      responded.add(threadId);
-    if (threadId !== undefined && method === 'turn/started') running.add(threadId);
-    if (threadId !== undefined && method === 'turn/completed') {
-      running.delete(threadId);
-      responded.delete(threadId);
-      turnsDone.set(thread, (turnsDone.get(thread) ?? 0) + 1);
+    if (!owner) continue;
+    if (role === 'token-usage' && running.has(owner)) responded.add(owner);
+    if (role === 'turn-started') running.add(owner);
+    if (role === 'turn-completed') {
+      running.delete(owner);
+      responded.delete(owner);
+      turnsDone.set(owner, (turnsDone.get(owner) ?? 0) + 1);
     }
   }
-  return { lanes, laneOf };
+  return { byName, laneOf };
 }
 
-/** The thread whose model response a trailing notification follows: the first to report its usage, or the only one. */
-function followed(running: Set<string>, responded: Set<string>): string | undefined {
+/**
+ * Rate limits name no thread, but follow a model response. They belong to the first thread that has reported its
+ * token usage since its last rate limits, or else to the only thread that is running.
+ */
+function lastToRespond(running: Set<Thread>, responded: Set<Thread>): Thread | undefined {
   const [thread] = responded.size > 0 || running.size > 1 ? responded : running;
-  if (thread !== undefined) responded.delete(thread);
+  if (thread) responded.delete(thread);
   return thread;
 }
 

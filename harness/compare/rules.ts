@@ -3,6 +3,19 @@ import { findingsOf, type Finding, type FindingFields, type Rule } from '../find
 export const COMPARE_RULES = {
   'request-refused': { severity: 'breaking', summary: 'A request that succeeded now gets an error.' },
   'response-missing': { severity: 'breaking', summary: 'A request that was answered now gets no response.' },
+  'response-late': {
+    severity: 'breaking',
+    summary: 'The response to a request that starts or steers a turn now comes after that turn has ended.',
+  },
+  'response-repeated': {
+    severity: 'breaking',
+    summary: 'A request is answered twice, or a response answers no request.',
+  },
+  'error-added': { severity: 'breaking', summary: 'An `error` notification comes where none did.' },
+  'model-retired': {
+    severity: 'breaking',
+    summary: "Codex no longer knows the thread's model. Risky if no frame is lost by that.",
+  },
   'server-request-added': {
     severity: 'breaking',
     summary: 'Codex sends a request that it did not send before, and waits for an answer.',
@@ -18,6 +31,10 @@ export const COMPARE_RULES = {
   },
   'field-removed': { severity: 'breaking', summary: 'A field is gone. Risky if it only ever held `null`.' },
   'type-changed': { severity: 'breaking', summary: 'A field has another JSON type.' },
+  'unit-changed': {
+    severity: 'breaking',
+    summary: 'A clock counts in another unit, such as milliseconds for seconds.',
+  },
   'id-changed': { severity: 'breaking', summary: 'An id now names another thread, turn or item.' },
   'exit-changed': { severity: 'breaking', summary: 'A process ends with another exit code or signal.' },
   'process-changed': { severity: 'breaking', summary: 'One recording has a process that the other lacks.' },
@@ -30,6 +47,10 @@ export const COMPARE_RULES = {
     summary: 'A request that got an error, or no response, now succeeds.',
   },
   'value-changed': { severity: 'risky', summary: 'A field has another value, or a list has other elements.' },
+  'value-added': {
+    severity: 'risky',
+    summary: 'A catalogue holds a kind of value that it did not hold before, such as a new input modality.',
+  },
   'order-changed': {
     severity: 'risky',
     summary: 'Frames whose order is normally fixed come in another order.',
@@ -48,6 +69,10 @@ export const COMPARE_RULES = {
   },
   'field-added': { severity: 'additive', summary: 'A frame has a new field.' },
   'frame-added': { severity: 'additive', summary: 'A new notification comes.' },
+  'catalogue-changed': {
+    severity: 'additive',
+    summary: 'Codex ships other models, tiers, skills or descriptions, or has another default model.',
+  },
   'recording-added': {
     severity: 'additive',
     summary: 'The new folder has a recording that the old one lacks.',

@@ -7,7 +7,7 @@ import { TapeError } from '../errors.ts';
 import type { Report } from '../findings.ts';
 import { RECORD_RULES } from '../record/rules.ts';
 import type { Recording } from '../recording/format.ts';
-import { versionOf } from '../recording/messages.ts';
+import { versionOf } from '../recording/version.ts';
 import { scenariosIn, SHIPPED_SCENARIOS } from '../scenario/load.ts';
 import { inParallel } from '../scenario/pool.ts';
 import { schemaDrift } from '../schema/drift.ts';

@@ -1,7 +1,7 @@
 import type { Release } from '../codex/release.ts';
 import type { Drift } from '../compare/rules.ts';
 import type { Recording } from '../recording/format.ts';
-import { versionOf } from '../recording/messages.ts';
+import { versionOf } from '../recording/version.ts';
 import { loadScenario, type ScenarioFile } from '../scenario/load.ts';
 import { runScenario } from '../scenario/run.ts';
 import { alsoIn, confirmed } from './confirm.ts';

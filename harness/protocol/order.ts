@@ -15,7 +15,7 @@ export const FLOATING = new Set([
 /** Responses that keep their place among their thread's notifications. All others race with them. */
 export const ORDERED_RESPONSES = new Set(['thread/start', 'turn/interrupt']);
 
-/** Whether a notification comes or not by timing or by the host, and so says nothing about the release. */
+/** Whether the number of such notifications depends on timing or on the host, so that it cannot be compared. */
 export function isNoise(frame: Frame): boolean {
   switch (frame.method) {
     case 'item/commandExecution/outputDelta':

@@ -1,6 +1,6 @@
 import type { Place } from '../findings.ts';
 import type { Recording } from '../recording/format.ts';
-import type { Message } from '../recording/messages.ts';
+import type { Message } from '../conversation/model.ts';
 import { ignoredKeys } from './ignored-keys.ts';
 import { frameKey, type FrameType, type Protocol } from './protocol.ts';
 import { anyIndex } from './tally.ts';

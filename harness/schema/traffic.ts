@@ -1,6 +1,7 @@
 import type { Place } from '../findings.ts';
 import type { Recording } from '../recording/format.ts';
-import { messagesOf, type Message } from '../recording/messages.ts';
+import { messagesOf } from '../conversation/conversation.ts';
+import type { Message } from '../conversation/model.ts';
 import { valueAt } from '../wire/json.ts';
 import { frameKey, type ApiName } from './protocol.ts';
 

@@ -1,6 +1,6 @@
 import t from 'tap';
 import { compareRecordings } from '../../harness/compare/compare.ts';
-import { messagesOf } from '../../harness/recording/messages.ts';
+import { messagesOf } from '../../harness/conversation/conversation.ts';
 import { readRecording } from '../../harness/recording/read.ts';
 import { golden, NEW, OLD } from '../support/cli.ts';
 import { FIRST_TWELVE } from '../support/goldens.ts';

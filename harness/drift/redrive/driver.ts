@@ -2,7 +2,7 @@ import type { Stage } from '../../record/stage.ts';
 import { holdsIds, threadIdOf, turnIdOf, UUID } from '../../protocol/ids.ts';
 import type { Connection } from '../../record/connection.ts';
 import { writeFiles } from '../../record/home.ts';
-import type { Message } from '../../recording/messages.ts';
+import type { Message } from '../../conversation/model.ts';
 import { differences } from '../../wire/difference.ts';
 import { kindOf, methodOf, type Frame } from '../../wire/frame.ts';
 import { stringAt, type Json } from '../../wire/json.ts';

@@ -1,6 +1,6 @@
 import type { PlanStep, Step } from '../../backend/script.ts';
 import type { Files } from '../../record/home.ts';
-import type { Message } from '../../recording/messages.ts';
+import type { Message } from '../../conversation/model.ts';
 import type { McpTool } from '../../scenario/mcp/fixture.ts';
 import { arrayAt, isObject, stringAt, valueAt, type Json, type JsonObject } from '../../wire/json.ts';
 import { TOOL_PREFIX } from './sanitise.ts';

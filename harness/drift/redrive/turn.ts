@@ -1,6 +1,6 @@
 import type { Gate, Step } from '../../backend/script.ts';
 import { itemIdOf } from '../../protocol/ids.ts';
-import type { Message } from '../../recording/messages.ts';
+import type { Message } from '../../conversation/model.ts';
 import { isObject, stringAt, valueAt, type JsonObject } from '../../wire/json.ts';
 import { groupBy } from '../../wire/group.ts';
 import type { Drop } from './sanitise.ts';

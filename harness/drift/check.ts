@@ -14,6 +14,7 @@ import { schemaDrift } from '../schema/drift.ts';
 import { SCHEMA_RULES } from '../schema/rules.ts';
 import { groupBy } from '../wire/group.ts';
 import type { CheckContext, Checked } from './context.ts';
+import { checkEdits, type EditedTape } from './edits.ts';
 import { foldSchemaFindings } from './fold.ts';
 import { redrive } from './redrive/redrive.ts';
 import { rerun } from './rerun.ts';
@@ -26,6 +27,7 @@ export interface CheckOptions {
   config: Config;
   /** Re-drives a recording even when its scenario is at hand. */
   redrive?: boolean;
+  edits?: EditedTape[];
   onFetch?: (message: string) => void;
   onChecked?: (recording: Recording, result: Checked, how: 'scenario' | 're-driven') => void;
 }
@@ -63,11 +65,13 @@ export async function checkRecordings(
     ),
   );
 
+  const edits = await checkEdits(options.edits ?? [], release);
+
   const findingsOf = (results: Checked[]) => mergeFindings(results.flatMap(({ findings }) => findings));
   return {
     checked: recordings.map(({ path }) => path),
-    findings: foldSchemaFindings(findingsOf(behaviour), findingsOf(schemas)),
-    unchecked: [...behaviour, ...schemas].flatMap(({ unchecked }) => unchecked),
+    findings: [...foldSchemaFindings(findingsOf(behaviour), findingsOf(schemas)), ...edits.findings],
+    unchecked: [...behaviour, ...schemas, edits].flatMap(({ unchecked }) => unchecked),
   };
 }
 

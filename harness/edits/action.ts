@@ -12,7 +12,7 @@ export interface Action {
   error?: JsonObject;
   /** The client is expected to send that request again, so the server is not told of it. */
   expectsRetry?: boolean;
-  change?(frame: Frame): Frame;
+  change?: (frame: Frame) => Frame;
   /** What goes out in place of the frame's line. */
   replace?: (line: Buffer) => Output[];
   before?: Addition[];
@@ -90,7 +90,7 @@ export function contains(value: Json | undefined, part: Json | undefined): boole
   return isObject(value) && Object.keys(part).every((key) => contains(valueAt(value, key), part[key]));
 }
 
-function merged(value: Json | undefined, patch: Json | undefined): Json | undefined {
+export function merged(value: Json | undefined, patch: Json | undefined): Json | undefined {
   if (!isObject(value) || !isObject(patch)) return patch;
   const changed = Object.keys(patch).map((key) => [key, merged(valueAt(value, key), patch[key])]);
   return Object.fromEntries([...Object.entries(value), ...changed]) as JsonObject;

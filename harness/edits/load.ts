@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { constants } from 'node:os';
 import { readJsonSync, type Parsed } from '../config/parse.ts';
 import { suggest } from '../config/validate.ts';
@@ -60,6 +61,12 @@ export function loadEdits(source: unknown): Edit[] {
   const parsed = typeof source === 'string' ? readJsonSync(source) : { value: copyOf(source) };
   new EditChecker(parsed).checkAll(parsed.value as Json);
   return parsed.value as Edit[];
+}
+
+/** The file `NAME.edits.json` beside the tape `NAME.jsonl`, if there is one. */
+export function editsFileBeside(tape: string): string | undefined {
+  const file = `${tape.replace(/\.(?:jsonl|ndjson)$/, '')}.edits.json`;
+  return existsSync(file) ? file : undefined;
 }
 
 function copyOf(value: unknown): Json {

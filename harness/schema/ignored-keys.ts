@@ -1,16 +1,21 @@
 import { isObject, type Json } from '../wire/json.ts';
 import type { Path } from '../wire/path.ts';
 import type { Schema } from './document.ts';
-import type { Protocol } from './protocol.ts';
+import type { Api, Protocol } from './protocol.ts';
 import { shapesFitting, shapesOf, type Shape } from './shapes.ts';
 import type { Sighting } from './traffic.ts';
 
 /** The keys of a client frame that a release's schema does not know, and that Codex drops without a word. */
 export function ignoredKeys({ message, key }: Sighting, { experimental }: Protocol): Path[] {
   // The stable API refuses an experimental field aloud, so only the experimental one says what is unknown.
-  const type = experimental.frames.get(key);
+  return unknownKeysOf(experimental, key, message.entry.frame);
+}
+
+/** The keys of a frame, from either side, that an API does not know. */
+export function unknownKeysOf(api: Api, key: string, frame: Json): Path[] {
+  const type = api.frames.get(key);
   if (!type) return [];
-  const paths = unknownKeys([experimental.document.schema(type.source)], message.entry.frame, []);
+  const paths = unknownKeys([api.document.schema(type.source)], frame, []);
   // Beside `params` and `result` there is only JSON-RPC's own envelope.
   return paths.filter((path) => path.length > 1);
 }

@@ -13,6 +13,7 @@ interface Options extends ReportOptions {
   baseline?: string;
   shard?: { index: number; total: number };
   redrive?: boolean;
+  edits?: string;
 }
 
 export function define(command: Command): void {
@@ -23,6 +24,10 @@ export function define(command: Command): void {
       '--baseline <release>',
       "the control for a recording with no scenario (default: the recording's own version)",
     )
+    .option(
+      '--edits <file>',
+      "edits to hold against the release's schema, for recordings with no NAME.edits.json",
+    )
     .option('--redrive', 're-drive each recording even if its scenario is at hand')
     .option('--shard <i/n>', 'check only the i-th of n parts, for a CI matrix', parseShard)
     .addHelpText('after', '\nExample:\n  codex-tape check test/recordings --codex latest')
@@ -32,12 +37,14 @@ export function define(command: Command): void {
 async function check(paths: string[], options: Options): Promise<void> {
   const { chooseRecordings } = await import('../recordings.ts');
   const { checkRecordings, rulesOfCheck } = await import('../../drift/check.ts');
+  const { findEdits } = await import('../../drift/edits.ts');
   const { shard, redrive } = options;
 
   const config = await loadConfig();
   const chosen = chooseRecordings(paths, config);
   const files = chosen.files.filter((_, index) => !shard || index % shard.total === shard.index - 1);
   const recordings = files.map(readRecording);
+  const edits = findEdits(recordings, options.edits);
   const release = await chooseRelease(options.codex, config);
   const baseline = options.baseline === undefined ? undefined : await chooseRelease(options.baseline);
   await warnOfSystemConfig();
@@ -48,6 +55,7 @@ async function check(paths: string[], options: Options): Promise<void> {
     baseline,
     config,
     redrive,
+    edits,
     onFetch: say,
     onChecked: ({ path }, result, how) =>
       tell(path, summarise(result) + (how === 'scenario' ? '' : ` (${how})`)),

@@ -1,8 +1,10 @@
 // Writes the declarations that the public API reaches, and no others, into dist/types.
+// An argument names a folder to use in place of dist.
 import { rmSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import ts from 'typescript';
 
+const [dist = 'dist'] = process.argv.slice(2);
 const { config } = ts.readConfigFile('tsconfig.json', (path) => ts.sys.readFile(path));
 const { options } = ts.parseJsonConfigFileContent(config, ts.sys, process.cwd());
 const entry = resolve('harness/index.ts');
@@ -10,10 +12,10 @@ const program = ts.createProgram([entry], {
   ...options,
   noEmit: false,
   emitDeclarationOnly: true,
-  outDir: 'dist/types',
+  outDir: `${dist}/types`,
 });
 
-rmSync('dist/types', { recursive: true, force: true });
+rmSync(`${dist}/types`, { recursive: true, force: true });
 const reached = new Set([entry]);
 for (const source of reached) {
   const { emitSkipped } = program.emit(program.getSourceFile(source), (path, text) => {
@@ -34,4 +36,4 @@ const lines = [
   'export type TapeError = api.TapeError;',
   ...values.map((name) => `export declare const ${name}: typeof api.${name};`),
 ];
-ts.sys.writeFile('dist/index.d.cts', `${lines.join('\n')}\n`);
+ts.sys.writeFile(`${dist}/index.d.cts`, `${lines.join('\n')}\n`);

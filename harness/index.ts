@@ -1,10 +1,12 @@
 export { TapeError, type ErrorCode } from './errors.ts';
 export type { Finding, Severity } from './findings.ts';
+export type { ClientMethod, ParamsOf, ResultOf, ServerMethod } from './protocol/declared.ts';
 export type { Frame } from './wire/frame.ts';
 export type { Json, JsonObject } from './wire/json.ts';
 
 export { openTape, type Tape, type TapeStreams } from './tapes/tape.ts';
 export type { TapeOptions } from './tapes/deck.ts';
+export type { Addition, CheckedEdit as Edit } from './edits/edit.ts';
 export type { FaultName, FaultSpec } from './replay/faults/catalog.ts';
 
 export {

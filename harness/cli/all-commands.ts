@@ -13,6 +13,7 @@ const COMMANDS: Commands = {
   sweep: () => import('./commands/sweep.ts'),
   show: () => import('./commands/show.ts'),
   mcp: () => import('./commands/mcp.ts'),
+  types: () => import('./commands/types.ts'),
   releases: () => import('./commands/releases.ts'),
   init: () => import('./commands/init.ts'),
 };

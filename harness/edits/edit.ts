@@ -1,3 +1,4 @@
+import type { Checked } from '../protocol/declared.ts';
 import type { JsonObject } from '../wire/json.ts';
 
 /** One way in which a test's server differs from the real one. docs/edits.md describes each field. */
@@ -20,6 +21,9 @@ export interface Edit {
   /** The result breaks Codex's schema on purpose, so `check` does not report it. */
   invalid?: boolean;
 }
+
+/** An edit as users write it. After `codex-tape types`, its method and keys are checked. */
+export type CheckedEdit = Checked<Edit>;
 
 /** A line of output, the end of the process, or a frame. */
 export type Addition =

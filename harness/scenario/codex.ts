@@ -1,5 +1,7 @@
 import { mergeSettings } from '../codex/settings.ts';
 import { TapeError } from '../errors.ts';
+import type { ClientNotificationMethod, ParamsOf } from '../protocol/declared.ts';
+import { methodFor } from '../protocol/roles.ts';
 import { Connection, DEFAULT_TIMEOUT_MS } from '../record/connection.ts';
 import type { CodexProcess } from '../record/process.ts';
 import type { Stage } from '../record/stage.ts';
@@ -29,8 +31,8 @@ export interface CommandResult {
 export async function launch(launcher: Launcher, setup: Setup, home?: string): Promise<Codex> {
   const codex = new Codex(launcher, setup, home ?? (await createHome(launcher, setup)));
   const clientInfo = { name: 'codex-tape', version: '1' };
-  await codex.request('initialize', { clientInfo, capabilities: setup.capabilities });
-  codex.notify('initialized');
+  await codex.request(methodFor('handshake'), { clientInfo, capabilities: setup.capabilities });
+  codex.notify(methodFor('confirms-handshake'));
   return codex;
 }
 
@@ -49,15 +51,18 @@ export class Codex extends Scope {
     this.#setup = setup;
   }
 
-  notify(method: string, params?: JsonObject): void {
+  notify<Method extends ClientNotificationMethod>(method: Method, params?: ParamsOf<Method>): void {
     this.session.connection.send({ method, params });
   }
 
   /** Starts a thread in the workspace, and waits until Codex has announced it. */
-  async startThread(params?: JsonObject): Promise<Thread> {
+  async startThread(params?: ParamsOf<'thread/start'>): Promise<Thread> {
     const cwd = this.#launcher.stage.workspace;
-    const { thread } = await this.request<{ thread: { id: string } }>('thread/start', { cwd, ...params });
-    await this.thread(thread.id).waitFor('thread/started');
+    const { thread } = await this.request<{ thread: { id: string } }>(methodFor('opens-thread'), {
+      cwd,
+      ...params,
+    });
+    await this.thread(thread.id).waitFor(methodFor('thread-started'));
     return this.thread(thread.id);
   }
 

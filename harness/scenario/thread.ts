@@ -1,9 +1,14 @@
+import type { AnswerTo, IfDeclared, ParamsWithout, ServerRequestMethod } from '../protocol/declared.ts';
+import { methodFor, roleOf } from '../protocol/roles.ts';
 import { kindOf, methodOf } from '../wire/frame.ts';
 import type { Json, JsonObject } from '../wire/json.ts';
 import { Scope, type Outcome, type Session } from './scope.ts';
 
 /** A prompt, or the protocol's own list of inputs. */
-export type Input = string | JsonObject[];
+export type Input = string | InputList;
+
+type TurnParams = ParamsWithout<'turn/start', 'threadId' | 'input'>;
+type InputList = IfDeclared<NonNullable<TurnParams['input']>, JsonObject[]>;
 
 /** A turn as `turn/completed` reports it. */
 export interface FinishedTurn {
@@ -12,7 +17,7 @@ export interface FinishedTurn {
   error: { message: string; codexErrorInfo?: Json } | null;
 }
 
-export class Thread extends Scope {
+export class Thread extends Scope<'threadId'> {
   readonly id: string;
 
   constructor(session: Session, id: string) {
@@ -21,8 +26,8 @@ export class Thread extends Scope {
   }
 
   /** Starts a turn. It returns on the response, which may come before `turn/started`. */
-  async startTurn(input: Input, params?: JsonObject): Promise<Turn> {
-    const { turn } = await this.request<{ turn: { id: string } }>('turn/start', {
+  async startTurn(input: Input, params?: TurnParams): Promise<Turn> {
+    const { turn } = await this.request<{ turn: { id: string } }>(methodFor('sends-prompt'), {
       input: inputs(input),
       ...params,
     });
@@ -30,7 +35,7 @@ export class Thread extends Scope {
   }
 
   /** Starts a turn and waits for its end. */
-  async runTurn(input: Input, params?: JsonObject): Promise<FinishedTurn> {
+  async runTurn(input: Input, params?: TurnParams): Promise<FinishedTurn> {
     return (await this.startTurn(input, params)).completed();
   }
 
@@ -40,7 +45,7 @@ export class Thread extends Scope {
   }
 }
 
-export class Turn extends Scope {
+export class Turn extends Scope<'threadId'> {
   readonly id: string;
 
   constructor(session: Session, threadId: string, id: string) {
@@ -49,28 +54,34 @@ export class Turn extends Scope {
   }
 
   steer(input: Input): Promise<Outcome<{ turnId: string }>> {
-    return this.attempt('turn/steer', { expectedTurnId: this.id, input: inputs(input) });
+    return this.attempt<{ turnId: string }>(methodFor('steers-turn'), {
+      expectedTurnId: this.id,
+      input: inputs(input),
+    });
   }
 
   interrupt(): Promise<Outcome<JsonObject>> {
-    return this.attempt('turn/interrupt', { turnId: this.id });
+    return this.attempt(methodFor('interrupts-turn'), { turnId: this.id });
   }
 
   /**
    * Waits for the end of the turn. Meanwhile a request from Codex gets the result that `answers` has for its
    * method, or else an error, which declines it: a release that asks something new is recorded doing so.
    */
-  async completed(answers: Record<string, Json> = {}): Promise<FinishedTurn> {
+  async completed(
+    answers: { [Method in ServerRequestMethod]?: AnswerTo<Method> } = {},
+  ): Promise<FinishedTurn> {
     const { connection } = this.session;
     for (;;) {
       const frame = await connection.find(
-        'turn/completed',
+        methodFor('turn-completed'),
         (frame) =>
           this.owns(frame) &&
-          (frame.method === 'turn/completed' ||
+          (roleOf(frame.method) === 'turn-completed' ||
             (kindOf(frame) === 'request' && connection.unanswered.includes(frame))),
       );
-      if (frame.method === 'turn/completed') return (frame.params as unknown as { turn: FinishedTurn }).turn;
+      if (roleOf(frame.method) === 'turn-completed')
+        return (frame.params as unknown as { turn: FinishedTurn }).turn;
       const result = answers[methodOf(frame) ?? ''];
       const error = { code: -32601, message: 'The scenario does not expect this request.' };
       connection.answer(frame, result === undefined ? { error } : { result });

@@ -13,8 +13,8 @@ import {
   statSync,
   writeFileSync,
 } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { codeOf, messageOf, TapeError } from './errors.ts';
+import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { codeOf, messageOf, TapeError, type ErrorDetails } from './errors.ts';
 
 /** A path inside the installed package, from whichever bundle asks. */
 export function packagePath(...parts: string[]): string {
@@ -65,6 +65,48 @@ export function limitSize(file: string, bytes: number, hint?: string): void {
 }
 
 /**
+ * Makes a folder and those above it. Node's `recursive` option never returns where the parent exists and
+ * still refuses with ENOENT, as /proc does.
+ */
+export function makeFolder(path: string, mode?: number): void {
+  const missing: string[] = [];
+  let folder = resolve(path);
+  for (; !existsSync(folder) && dirname(folder) !== folder; folder = dirname(folder)) missing.unshift(folder);
+  const refusal = (cause: string, details?: ErrorDetails) =>
+    new TapeError('io', `cannot make this folder: ${cause}`, {
+      file: path,
+      hint: 'Check the path.',
+      ...details,
+    });
+  if (missing.length === 0 && !statSync(folder).isDirectory()) throw refusal('there is a file of that name');
+  for (folder of missing) {
+    try {
+      mkdirSync(folder, { mode });
+    } catch (error) {
+      // Another process may have made it meanwhile.
+      if (existsSync(folder)) continue;
+      if (codeOf(error) === 'ENOENT')
+        throw refusal(`nothing can be made in ${dirname(folder)}`, { cause: error });
+      const [cause, hint] = explain(error);
+      throw refusal(cause, { hint, cause: error });
+    }
+  }
+}
+
+/** Whether a path is a folder itself or lies below it. Links are not followed. */
+export function isWithin(folder: string, path: string): boolean {
+  const way = relative(folder, path);
+  return way.split(sep)[0] !== '..' && !isAbsolute(way);
+}
+
+/** A path with its links followed, as far as it exists. */
+export function realPath(path: string): string {
+  const full = resolve(path);
+  if (existsSync(full)) return realpathSync.native(full);
+  return dirname(full) === full ? full : join(realPath(dirname(full)), relative(dirname(full), full));
+}
+
+/**
  * Writes a file whole or not at all, and makes its folder. The text may come in parts, which are not held
  * in memory. It is not write-file-atomic, which takes the short write of a full disk for a whole one.
  */
@@ -74,7 +116,7 @@ export async function writeText(path: string, text: string | Iterable<string>): 
     const old = statSync(path, { throwIfNoEntry: false });
     // A pipe or a device such as /dev/stdout cannot be replaced.
     if (old && !old.isFile()) return writeFileSync(path, [...parts].join(''));
-    mkdirSync(dirname(path), { recursive: true });
+    makeFolder(dirname(path));
     replaceFile(old ? realpathSync(path) : path, parts, old?.mode);
   } catch (error) {
     throw fileError(path, 'write', error);
@@ -110,12 +152,17 @@ const CAUSES: Record<string, [cause: string, hint: string]> = {
   EISDIR: ['it is a folder', 'Name a file.'],
   ENOTDIR: ['a part of the path is not a folder', 'Check the path.'],
   EACCES: ['permission denied', 'Check its owner and mode.'],
+  EROFS: ['the file system is read-only', 'Choose another place.'],
   ENOSPC: ['the disk is full', 'Free some space and try again. The file is unchanged.'],
   ERR_ENCODING_INVALID_ENCODED_DATA: ['it is not UTF-8 text', 'Save it as UTF-8.'],
 };
 
 export function fileError(file: string, verb: 'read' | 'write', error: unknown): TapeError {
   if (error instanceof TapeError) return error;
-  const [cause, hint] = CAUSES[codeOf(error) ?? ''] ?? [messageOf(error)];
+  const [cause, hint] = explain(error);
   return new TapeError('io', `cannot ${verb} it: ${cause}`, { file, hint, cause: error });
+}
+
+function explain(error: unknown): [cause: string, hint?: string] {
+  return CAUSES[codeOf(error) ?? ''] ?? [messageOf(error)];
 }

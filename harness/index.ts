@@ -19,6 +19,7 @@ export {
 export type { Codex, CommandResult } from './scenario/codex.ts';
 export type { Outcome, RpcError, Where } from './scenario/scope.ts';
 export type { FinishedTurn, Input, Thread, Turn } from './scenario/thread.ts';
+export type { Account } from './backend/account.ts';
 export type { Model } from './backend/model.ts';
 export { addFile, type Gate, type Reply, type Script, type Step } from './backend/script.ts';
 export type { McpCall, McpFixture, McpServer, McpTool } from './scenario/mcp/fixture.ts';

@@ -1,8 +1,8 @@
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
-import { json } from 'node:stream/consumers';
+import { json, text } from 'node:stream/consumers';
 import { messageOf } from '../errors.ts';
 import type { Json, JsonObject } from '../wire/json.ts';
-import { accountAnswer, RATE_LIMIT_HEADERS } from './account.ts';
+import { Accounts, type Account } from './account.ts';
 import { completed, created, outputsOf } from './events.ts';
 import { listen, type Listener } from './listen.ts';
 import type { NumberedStep, ScriptedModel } from './model.ts';
@@ -16,32 +16,48 @@ export interface Backend extends Listener {
     openModel: string;
     account: string;
   };
+  accounts: Accounts;
   /** Whether a model request came for this turn. */
   served(turnId: string): boolean;
 }
+
+/** Codex logs an error when this backend makes it fall back from WebSocket to HTTP. */
+export const FALLBACK_LOG = /^.*responses_websocket.* failed to connect to .*\n/gm;
 
 const UNAUTHORIZED = {
   error: { message: 'Missing bearer authentication in header', type: 'invalid_request_error' },
 };
 const EVENTS_PER_WRITE = 256;
 
-export async function startBackend(model: ScriptedModel): Promise<Backend> {
+export interface BackendOptions {
+  account?: Account;
+  /** Sees the steps of each response before they are sent, and returns the steps to send. */
+  review?: (steps: NumberedStep[], request: JsonObject) => NumberedStep[];
+}
+
+export async function startBackend(
+  model: ScriptedModel,
+  { account, review = (steps) => steps }: BackendOptions = {},
+): Promise<Backend> {
+  const accounts = new Accounts(account);
   const turns = new Set<string | undefined>();
 
   async function route(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const path = request.url?.split('?')[0] ?? '';
+    const { host = '', authorization } = request.headers;
     if (!path.endsWith('/v1/responses')) {
       // With no models from us, Codex uses the catalogue that it ships.
       const answer = path.endsWith('/v1/models')
         ? { models: [] }
-        : accountAnswer(path, request.headers.host ?? '');
+        : accounts.answer(path, host, authorization ?? (await text(request)));
       return send(response, answer === undefined ? 404 : 200, answer ?? {});
     }
     const turn = /"turn_id":"([^"]+)"/.exec(String(request.headers['x-codex-turn-metadata']))?.[1];
     turns.add(turn);
     const body = (await json(request)) as JsonObject;
-    if (path === '/v1/responses' && !request.headers.authorization) return send(response, 401, UNAUTHORIZED);
-    await stream(model, model.respond(body, turn), response);
+    if (path === '/v1/responses' && !authorization) return send(response, 401, UNAUTHORIZED);
+    response.setHeaders(new Map(Object.entries(accounts.limitHeaders(authorization))));
+    await stream(model, review(model.respond(body, turn), body), response);
   }
 
   const server = createServer((request, response) => {
@@ -59,6 +75,7 @@ export async function startBackend(model: ScriptedModel): Promise<Backend> {
   const { origin } = listener;
   return {
     ...listener,
+    accounts,
     urls: { model: `${origin}/v1`, openModel: `${origin}/open/v1`, account: `${origin}/backend-api` },
     // A release that stops naming the turn gets the benefit of the doubt.
     served: (turnId) => turns.has(turnId) || turns.has(undefined),
@@ -78,7 +95,7 @@ async function stream(model: ScriptedModel, steps: NumberedStep[], response: Ser
   const outputs = [created(id), ...sent.flatMap(({ step, id }) => outputsOf(step, id))];
   if (failure < 0) outputs.push(completed(id));
 
-  response.writeHead(200, { 'content-type': 'text/event-stream', ...RATE_LIMIT_HEADERS });
+  response.writeHead(200, { 'content-type': 'text/event-stream' });
   const closed = new Promise((resolve) => response.once('close', resolve));
   const batch: string[] = [];
   const flush = () => new Promise((resolve) => response.write(batch.splice(0).join(''), resolve));

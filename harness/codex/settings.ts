@@ -24,6 +24,8 @@ const OPTIONAL_SETTINGS: [table: string, key: string, value: boolean][] = [
   ['features', 'shell_snapshot', false],
   // 0.177.4 otherwise waits for the network for ever when a connection is refused.
   ['features', 'unbounded_connection_retries', false],
+  // Codex otherwise tries the system's proxy when the trap has refused a request.
+  ['features', 'system_proxy_fallback', false],
   // The sandbox otherwise leaves empty .git and .codex folders in /tmp.
   ['sandbox_workspace_write', 'exclude_slash_tmp', true],
 ];
@@ -34,9 +36,25 @@ export interface BackendUrls {
   account: string;
 }
 
-/** The config that keeps a release on loopback. Each release is asked once which of the keys it knows. */
-export async function isolationSettings(release: Release, urls: BackendUrls): Promise<JsonObject> {
-  return settingsWithout(await unknownKeys(release), urls);
+/**
+ * The config that keeps a release on loopback. It leaves the built-in provider in place, so that a client is
+ * told what a real user's client is told. Each release is asked once which of the keys it knows.
+ */
+export async function isolationSettings(release: Release): Promise<(urls: BackendUrls) => JsonObject> {
+  const unknown = await unknownKeys(release);
+  return (urls) => settingsWithout(unknown, urls);
+}
+
+/** The built-in provider cannot have its retries turned off. Codex treats another with the name OpenAI alike. */
+export function providerWithoutRetries(urls: BackendUrls): JsonObject {
+  const provider = {
+    name: 'OpenAI',
+    base_url: urls.model,
+    requires_openai_auth: true,
+    request_max_retries: 0,
+    stream_max_retries: 0,
+  };
+  return { model_provider: 'tape', model_providers: { tape: provider } };
 }
 
 /** Later layers win. Tables merge by key and everything else is replaced, as in Codex. */
@@ -59,21 +77,8 @@ export function writeSettings(codexHome: string, settings: JsonObject): void {
 }
 
 function settingsWithout(unknown: string[], urls: BackendUrls): JsonObject {
-  // The built-in provider cannot have its retries turned off. Under the name OpenAI, ours is treated alike.
-  const provider = {
-    name: 'OpenAI',
-    base_url: urls.model,
-    requires_openai_auth: true,
-    request_max_retries: 0,
-    stream_max_retries: 0,
-  };
   return mergeSettings(
-    {
-      model_provider: 'tape',
-      openai_base_url: urls.model,
-      chatgpt_base_url: urls.account,
-      model_providers: { tape: provider },
-    },
+    { openai_base_url: urls.model, chatgpt_base_url: urls.account },
     QUIET_SETTINGS,
     ...OPTIONAL_SETTINGS.filter(([, key]) => !unknown.includes(key)).map(([table, key, value]) => ({
       [table]: { [key]: value },

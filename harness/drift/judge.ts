@@ -1,11 +1,11 @@
 import { compareRecordings } from '../compare/compare.ts';
 import type { Drift } from '../compare/rules.ts';
-import type { Take } from '../record/stage.ts';
+import type { RecordResult } from '../record/stage.ts';
 import type { Recording } from '../recording/format.ts';
 import { checkFinding } from './rules.ts';
 
 /** A run that may have stopped early. */
-export type Run = Pick<Take, 'recording' | 'egress'> & { failure?: string };
+export type Run = Pick<RecordResult, 'recording' | 'egress'> & { failure?: string };
 
 /** What a run that stopped early cannot help showing. */
 const CUT_SHORT = new Set([

@@ -2,7 +2,7 @@ import { stripVTControlCharacters } from 'node:util';
 import type { Release } from '../codex/release.ts';
 import { isAtLeast, type Finding } from '../findings.ts';
 import { SERVER_STDERR } from '../protocol/mcp-settings.ts';
-import type { Take } from '../record/stage.ts';
+import type { RecordResult } from '../record/stage.ts';
 import { entriesOf } from '../recording/format.ts';
 import type { Claim, ReportWithClaims } from '../report/claims.ts';
 import { cut } from '../report/wording.ts';
@@ -28,7 +28,7 @@ interface Results {
   target: Target;
   release: Release;
   verdicts: Verdict[];
-  take: Take;
+  take: RecordResult;
   secrets: Secrets;
 }
 
@@ -85,7 +85,7 @@ function labelOf({ number, claim }: Claim): string {
 }
 
 /** Codex's error says only that the connection closed. The reason is in what the server wrote. */
-function withServerStderr(finding: Finding, { recording }: Take): Finding {
+function withServerStderr(finding: Finding, { recording }: RecordResult): Finding {
   if (finding.rule !== 'mcp-start-failed') return finding;
   const lines = entriesOf(recording).flatMap((entry) => {
     const logged = entry.kind === 'note' ? (stringAt(entry.note, 'stderr') ?? '') : '';

@@ -13,6 +13,12 @@ export const ROUTING_KEYS = {
   providerKey: /(^|\.)model_providers\..+\.env_key$/,
 };
 
+/** Switches that send traffic to the system's proxy, and so past the proxy that the environment names. */
+export const SYSTEM_PROXY_KEYS = /(^|\.)features\.(respect_system_proxy|system_proxy_fallback)$/;
+
+/** Keys that name a folder in which Codex writes. */
+export const STATE_FOLDER_KEYS = ['sqlite_home', 'log_dir'];
+
 /** The dotted name of the value at `path` below a config key. */
 export function settingName(key: string, path: Path): string {
   return [key, ...path]
@@ -43,13 +49,33 @@ export function mapFrameSettings(frame: Frame, map: SettingMapper): Frame {
   }
 }
 
-/** Maps the `key=value` of each `-c` and `--config`, in every spelling that Codex accepts. */
+/** Maps the `key=value` of each `-c`, `--config` and `--enable`, in every spelling that Codex accepts. */
 export function mapArgumentSettings(args: string[], map: (setting: string) => string): string[] {
   return args.map((arg, index) => {
+    if (arg === '--enable' || arg.startsWith('--enable=')) {
+      const setting = `features.${arg.split('=')[1] ?? args[index + 1]}=true`;
+      return map(setting) === setting ? arg : arg.replace('enable', 'disable');
+    }
     if (args[index - 1] === '-c' || args[index - 1] === '--config') return map(arg);
     const [, flag, setting] = /^(--config=|-c=?)(.+)$/s.exec(arg) ?? [];
     return setting === undefined ? arg : flag + map(setting);
   });
+}
+
+/**
+ * Adds `-c` flags so that those of the client still win. 0.147.0 drops the `-c` flags before a subcommand when
+ * there is one after it, so ours go in front of the last group that the client has.
+ */
+export function withSettingFlags(args: string[], flags: string[]): string[] {
+  let place = 0;
+  let groupStart = 0;
+  for (let at = 0; at < args.length && args[at] !== '--'; at++) {
+    const arg = args[at]!;
+    if (/^(-c|--config(=|$))/.test(arg)) place = groupStart;
+    if (arg === '-c' || arg === '--config') at++;
+    else if (!arg.startsWith('-')) groupStart = at + 1;
+  }
+  return args.toSpliced(place, 0, ...flags);
 }
 
 /** Whether a request may replace or revoke the login. One about the account that we do not know counts. */

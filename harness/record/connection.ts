@@ -1,9 +1,10 @@
 import { stripVTControlCharacters } from 'node:util';
 import { TapeError } from '../errors.ts';
+import type { Exit } from '../wire/connection.ts';
 import { kindOf, methodOf, parseFrame, type Frame } from '../wire/frame.ts';
 import { stringifyJson } from '../wire/json.ts';
 import { LineSplitter } from '../wire/lines.ts';
-import type { CodexProcess, Exit } from './process.ts';
+import type { CodexProcess } from './process.ts';
 
 /** Long enough for a cold start on a machine that is far too busy. */
 export const DEFAULT_TIMEOUT_MS = 20_000;

@@ -2,15 +2,14 @@ import { EventEmitter } from 'node:events';
 import { execa, type ResultPromise } from 'execa';
 import type { Environment } from '../codex/launch.ts';
 import type { Note } from '../recording/format.ts';
+import type { Exit } from '../wire/connection.ts';
 import { parseFrame, type Frame } from '../wire/frame.ts';
 import { stringifyJson } from '../wire/json.ts';
 import { LineSplitter } from '../wire/lines.ts';
 import type { Capture } from './capture.ts';
 
-export type Exit = { exit: number } | { signal: string };
-
 /** What to do with a client frame: pass it on, perhaps changed, or answer it in Codex's place. */
-export type Verdict = { forward: Frame; note?: Note } | { answer: Frame };
+export type FrameHandling = { forward: Frame; note?: Note } | { answer: Frame };
 
 export interface ProcessOptions {
   binary: string;
@@ -18,7 +17,9 @@ export interface ProcessOptions {
   cwd: string;
   env: Environment;
   capture: Capture;
-  inspect(frame: Frame): Verdict;
+  /** Lines on stderr that only the stage causes. They reach neither the client nor the recording. */
+  stageLog?: RegExp;
+  inspect(frame: Frame): FrameHandling;
 }
 
 const NEWLINE = 10;
@@ -38,6 +39,7 @@ export class CodexProcess extends EventEmitter<{ stdout: [Buffer]; stderr: [Buff
   #unsent: Buffer[] = [];
   #answers: Buffer[] = [];
   #midLine = false;
+  #isLeaving = false;
 
   constructor(options: ProcessOptions) {
     super();
@@ -48,8 +50,9 @@ export class CodexProcess extends EventEmitter<{ stdout: [Buffer]; stderr: [Buff
     const child = execa(binary, args, { cwd, env, extendEnv: false, buffer: false, reject: false, detached });
     this.#child = child as unknown as ResultPromise<{ buffer: false }>;
     child.stdout.on('data', (bytes: Buffer) => this.#output(bytes));
-    child.stderr.on('data', (bytes: Buffer) => this.#tell('stderr', bytes));
+    child.stderr.on('data', (bytes: Buffer) => this.#errors(bytes));
     child.once('exit', () => {
+      this.#drain();
       setTimeout(() => [child.stdout, child.stderr].forEach((stream) => stream.destroy()), DRAIN_MS).unref();
     });
     this.exited = child.then(({ exitCode, signal, originalMessage }) => {
@@ -65,6 +68,15 @@ export class CodexProcess extends EventEmitter<{ stdout: [Buffer]; stderr: [Buff
     this.#unsent.push(bytes);
     this.#input.write(bytes);
     if (this.#lines.length > 0) this.#forward(bytes.length - bytes.lastIndexOf(NEWLINE) - 1);
+  }
+
+  /** Stops reading stdout, so that Codex feels the back-pressure of a slow client. */
+  pause(): void {
+    if (!this.#isLeaving) this.#child.stdout.pause();
+  }
+
+  resume(): void {
+    this.#child.stdout.resume();
   }
 
   note(note: Note): void {
@@ -85,9 +97,16 @@ export class CodexProcess extends EventEmitter<{ stdout: [Buffer]; stderr: [Buff
 
   /** Closes stdin and waits. Killing comes last, because it orphans the commands that Codex started. */
   async stop(): Promise<Exit> {
+    this.#drain();
     this.end();
     const timer = setTimeout(() => this.kill('SIGKILL'), GRACE_MS);
     return this.exited.finally(() => clearTimeout(timer));
+  }
+
+  /** From now on all output is read, whatever the reader asks, so that none is lost and Codex can end. */
+  #drain(): void {
+    this.#isLeaving = true;
+    this.resume();
   }
 
   #forward(unfinished: number): void {
@@ -109,17 +128,23 @@ export class CodexProcess extends EventEmitter<{ stdout: [Buffer]; stderr: [Buff
   #inspect(line: Buffer): Buffer | undefined {
     const frame = parseFrame(line.toString());
     if (!frame) return line;
-    const verdict = this.#options.inspect(frame);
-    if ('answer' in verdict)
-      return void this.#answers.push(Buffer.from(`${stringifyJson(verdict.answer)}\n`));
-    if (verdict.note) this.note(verdict.note);
-    return verdict.forward === frame ? line : Buffer.from(stringifyJson(verdict.forward));
+    const handling = this.#options.inspect(frame);
+    if ('answer' in handling)
+      return void this.#answers.push(Buffer.from(`${stringifyJson(handling.answer)}\n`));
+    if (handling.note) this.note(handling.note);
+    return handling.forward === frame ? line : Buffer.from(stringifyJson(handling.forward));
   }
 
   #output(bytes: Buffer): void {
     this.#midLine = bytes.at(-1) !== NEWLINE;
     this.#tell('stdout', bytes);
     this.#answer();
+  }
+
+  #errors(bytes: Buffer): void {
+    const { stageLog } = this.#options;
+    const kept = stageLog ? Buffer.from(bytes.toString('latin1').replace(stageLog, ''), 'latin1') : bytes;
+    if (kept.length > 0) this.#tell('stderr', kept);
   }
 
   #answer(): void {

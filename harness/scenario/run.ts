@@ -2,7 +2,7 @@ import { codeOf, messageOf, TapeError } from '../errors.ts';
 import { modelViewOf } from '../protocol/mcp-model.ts';
 import { writeFiles } from '../record/home.ts';
 import { withOutput } from '../record/lost-output.ts';
-import { openStage, type Stage, type StageOptions, type Take } from '../record/stage.ts';
+import { openStage, type Stage, type StageOptions, type RecordResult } from '../record/stage.ts';
 import { launch, type Launcher } from './codex.ts';
 import type { Scenario } from './define.ts';
 import { digestOf } from './mcp/digest.ts';
@@ -10,7 +10,7 @@ import { Fixtures } from './mcp/fixtures.ts';
 import { lockPort } from './ports.ts';
 import { steadyTimes } from './steady.ts';
 
-export interface ScenarioRun extends Take {
+export interface ScenarioRun extends RecordResult {
   /** Why the scenario did not reach its end. The recording then holds what happened before. */
   failure?: string;
 }
@@ -83,13 +83,11 @@ async function play(stage: Stage, fixtures: Fixtures, name: string, scenario: Sc
   }
 }
 
-function conclude(take: Take, thrown: string | undefined, { live }: StageOptions): ScenarioRun {
-  const [unscripted] = take.unscripted;
-  const [unserved] = take.unserved;
-  let failure = thrown && take.redact(thrown);
+function conclude(result: RecordResult, thrown: string | undefined, { live }: StageOptions): ScenarioRun {
+  const [unscripted] = result.unscripted;
+  let failure = thrown && result.redact(thrown);
   if (unscripted !== undefined)
     failure ??= `the model has no reply for the prompt ${JSON.stringify(unscripted.slice(0, 80))}`;
-  if (unserved !== undefined)
-    failure ??= `the turn ${JSON.stringify(unserved)} never asked the scripted model`;
-  return { ...take, recording: live ? take.recording : steadyTimes(take.recording), failure };
+  failure ??= result.problems[0];
+  return { ...result, recording: live ? result.recording : steadyTimes(result.recording), failure };
 }

@@ -44,18 +44,12 @@ export async function openRecorder(
   const note = systemConfigNote();
   if (note) remark(note);
 
-  const clientEnv = { ...process.env } as Record<string, string>;
-  const stage = await openStage({ ...options, release, script, clientEnv });
-  const codexHome = await stage.createHome().catch(async (error: unknown) => {
-    await stage.close();
-    throw error;
-  });
+  const stage = await openStage({ ...options, release, script });
   const refusals: string[] = [];
   const server = createServer((socket) =>
     serve(socket, ({ args, cwd, env }) => {
-      Object.assign(clientEnv, env);
       try {
-        return stage.spawn({ args, cwd, codexHome });
+        return stage.spawn({ args, cwd, clientEnv: env });
       } catch (error) {
         refusals.push(messageOf(error));
         throw error;
@@ -67,16 +61,13 @@ export async function openRecorder(
   return {
     async save() {
       server.close();
-      const { recording, egress, unscripted, unserved } = await stage.finish();
+      const { recording, egress, unscripted, problems } = await stage.finish();
       for (const { message } of egress) remark(`Note: ${message}, and was refused.`);
       for (const prompt of new Set(unscripted)) {
         const why = script ? 'No reply in the model script fits' : 'There is no model script for';
         remark(`${why} the prompt ${JSON.stringify(prompt.slice(0, 80))}, so it got a fixed reply.`);
       }
-      const reasons = unserved.map(
-        (prompt) => `the scripted model did not serve the turn ${JSON.stringify(prompt.slice(0, 80))}`,
-      );
-      const unchecked = [...refusals, ...reasons].map((reason): Unchecked => ({
+      const unchecked = [...refusals, ...problems].map((reason): Unchecked => ({
         recording: file,
         reason,
         substantial: true,

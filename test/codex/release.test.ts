@@ -72,7 +72,7 @@ t.test("a path is asked for its version, and npm's shim gives way to the binary"
 
 t.test('a release gets only the optional settings that it knows', async (t) => {
   const urls = { model: 'http://127.0.0.1:9/v1', account: 'http://127.0.0.1:9' };
-  const features = async (version) => (await isolationSettings(await resolveRelease(version), urls)).features;
+  const features = async (version) => (await isolationSettings(await resolveRelease(version)))(urls).features;
   t.equal((await features(OLD)).unbounded_connection_retries, undefined);
   t.equal((await features(NEW)).unbounded_connection_retries, false);
 
@@ -81,7 +81,7 @@ t.test('a release gets only the optional settings that it knows', async (t) => {
     'codex',
     'echo "config.toml: unknown field chatgpt_base_url" >&2; exit 1',
   );
-  await t.rejects(isolationSettings({ version: '9.9.9', binary: strict, key: 'strict' }, urls), {
+  await t.rejects(isolationSettings({ version: '9.9.9', binary: strict, key: 'strict' }), {
     code: 'isolation',
   });
 });

@@ -80,7 +80,7 @@ t.test('a turn that never reached our backend is reported', async (t) => {
     await (await codex.startThread({ modelProvider: 'keyless', config })).runTurn('Hello');
   });
   t.same(run.unserved, ['Hello']);
-  t.match(run.failure, 'never asked the scripted model');
+  t.match(run.failure, 'did not serve the turn "Hello"');
 });
 
 t.test("a project's own MCP server starts only when the user opts in", async (t) => {

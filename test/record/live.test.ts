@@ -2,14 +2,17 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import t from 'tap';
-import { accountAnswer, madeUpLogin } from '../../harness/backend/account.ts';
+import { Accounts, DEFAULT_ACCOUNT } from '../../harness/backend/account.ts';
 import { listen } from '../../harness/backend/listen.ts';
 import { ScriptedModel } from '../../harness/backend/model.ts';
 import { startBackend } from '../../harness/backend/server.ts';
 import { startTrap } from '../../harness/backend/trap.ts';
 import { folder, NEW, OLD, tape } from '../support/cli.ts';
 
-const LOGIN = JSON.stringify(madeUpLogin()).replaceAll('fake-access', 'private-Zq8Lw3');
+const LOGIN = JSON.stringify(new Accounts().login(DEFAULT_ACCOUNT)).replaceAll(
+  'fake-access',
+  'private-Zq8Lw3',
+);
 
 const SCENARIO = `import { scenario } from 'codex-tape';
 export default scenario('live', async ({ codex, observe }) => {
@@ -34,7 +37,7 @@ async function user(t) {
       calls.push(request.url);
       response
         .setHeader('content-type', 'application/json')
-        .end(JSON.stringify(accountAnswer(request.url, '')));
+        .end(JSON.stringify(new Accounts().answer(request.url, '')));
     }),
   );
   t.teardown(() => [backend, trap, auth].forEach((server) => server.close()));

@@ -2,7 +2,7 @@ import { setTimeout } from 'node:timers/promises';
 import { codeOf, messageOf } from '../../errors.ts';
 import { Connection } from '../../record/connection.ts';
 import { writeFiles } from '../../record/home.ts';
-import { openStage, type Stage, type StageOptions, type Take } from '../../record/stage.ts';
+import { openStage, type Stage, type StageOptions, type RecordResult } from '../../record/stage.ts';
 import { Fixtures } from '../../scenario/mcp/fixtures.ts';
 import type { JsonObject } from '../../wire/json.ts';
 import type { Run } from '../judge.ts';
@@ -12,7 +12,7 @@ import type { Plan } from './plan.ts';
 /** Notifications trail some responses, and nothing on the wire says that the last has come. */
 const QUIET_MS = 100;
 
-export type Drive = Run & Pick<Take, 'lostOutput'> & Pick<Driver, 'outlines'>;
+export type Drive = Run & Pick<RecordResult, 'lostOutput'> & Pick<Driver, 'outlines'>;
 
 /** Plays a plan against a release. */
 export async function drive(plan: Plan, options: StageOptions): Promise<Drive> {

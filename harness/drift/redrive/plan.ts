@@ -3,7 +3,7 @@ import { TURN_STARTERS } from '../../protocol/client-traffic.ts';
 import { parseInvocation } from '../../protocol/command-line.ts';
 import { threadIdOf, turnIdOf } from '../../protocol/ids.ts';
 import { ACTS_ON_TURN, mayResend, PROBES } from '../../protocol/resend.ts';
-import type { Account } from '../../record/home.ts';
+import type { Account } from '../../backend/account.ts';
 import type { RecordedProcess, Recording } from '../../recording/format.ts';
 import { messagesOf } from '../../conversation/conversation.ts';
 import type { Message } from '../../conversation/model.ts';
@@ -27,7 +27,7 @@ export interface ProcessPlan {
   args: string[];
   /** Processes with the same name here share a home. */
   home: string;
-  account: Account;
+  account: Account['type'];
   /** Empty for a probe such as `--version`. */
   actions: Action[];
 }
@@ -176,7 +176,7 @@ function wasRace(
   return method === 'turn/interrupt' && status !== undefined && status !== 'interrupted';
 }
 
-function accountOf(messages: Message[]): Account {
+function accountOf(messages: Message[]): Account['type'] {
   const ends = messages
     .filter(({ method }) => method === 'turn/completed')
     .map(({ entry }) => valueAt(entry.frame, 'params', 'turn'));

@@ -3,6 +3,7 @@ import { spawn } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 const SILENCE_MS = 5000;
+const SHUTDOWN_MS = 2000;
 const OVERLOADED = -32001;
 
 /** Runs one turn and returns what the agent said. */
@@ -11,15 +12,18 @@ export async function ask(prompt, { codex = 'codex' } = {}) {
   const send = (frame) => server.stdin.write(`${JSON.stringify(frame)}\n`);
   const responses = new Map();
   let lastId = 0;
+  let threadId;
   let answer = '';
 
   // Listen for the end of the turn before it starts: its events may overtake the response to turn/start.
   let finish, fail;
   const finished = new Promise((resolve, reject) => ([finish, fail] = [resolve, reject]));
 
-  // Every way of dying ends the turn. `close` comes after the last output, and `exit` may not.
+  // Every way of dying ends the turn. `exit` may come before the last output, and `close` waits for
+  // any child of the server that holds stderr open. So wait for the exit and for the end of stdout.
+  const exited = new Promise((resolve) => server.on('exit', resolve).on('error', resolve));
   const silence = setTimeout(() => fail(new Error('Codex went silent')), SILENCE_MS);
-  server.on('close', (code) => fail(new Error(`Codex exited with ${code}`)));
+  server.stdout.on('end', () => void exited.then((code) => fail(new Error(`Codex exited with ${code}`))));
   server.on('error', fail);
   server.stdin.on('error', () => {});
   server.stderr.resume();
@@ -34,10 +38,12 @@ export async function ask(prompt, { codex = 'codex' } = {}) {
     for (const line of lines) if (line.startsWith('{')) handle(JSON.parse(line));
   });
 
-  // Fields, notifications and items that it does not know pass unnoticed. A request needs an answer.
+  // What it does not know passes unnoticed, except that a request needs an answer. Sub-agents have threads
+  // of their own. An `error` notification may be followed by a retry, so only turn/completed ends the turn.
   function handle({ id, method, params, ...outcome }) {
     if (!method) responses.get(id)?.(outcome);
     else if (id !== undefined) send({ id, error: { code: -32601, message: `${method} is not supported` } });
+    else if (params?.threadId !== threadId) return;
     else if (method === 'item/agentMessage/delta') answer += params.delta;
     else if (method === 'turn/completed') finish(params.turn);
   }
@@ -55,8 +61,17 @@ export async function ask(prompt, { codex = 'codex' } = {}) {
   async function start() {
     await request('initialize', { clientInfo: { name: 'example', version: '1.0.0' } });
     send({ method: 'initialized' });
-    const { thread } = await request('thread/start', { cwd: process.cwd() });
-    await request('turn/start', { threadId: thread.id, input: [{ type: 'text', text: prompt }] });
+    threadId = (await request('thread/start', { cwd: process.cwd() })).thread.id;
+    await request('turn/start', { threadId, input: [{ type: 'text', text: prompt }] });
+  }
+
+  // Codex exits when its input ends. One that is stuck may ignore that, and SIGTERM too.
+  async function stop() {
+    server.stdin.end();
+    const deadline = setTimeout(() => server.kill('SIGKILL'), SHUTDOWN_MS);
+    await exited;
+    clearTimeout(deadline);
+    server.stderr.destroy();
   }
 
   try {
@@ -66,6 +81,6 @@ export async function ask(prompt, { codex = 'codex' } = {}) {
     return answer;
   } finally {
     clearTimeout(silence);
-    server.kill();
+    await stop();
   }
 }

@@ -46,11 +46,8 @@ t.test('the example client gets through every fault', async (t) => {
 
 const READ = "server.stdout.setEncoding('utf8').on('data', (text) => {";
 const HANDLE = 'if (!method) responses';
-const ON_CLOSE = "server.on('close', (code) => fail(new Error(`Codex exited with ${code}`)));";
-const closing = (condition) => [
-  ON_CLOSE,
-  `server.on('close', () => (${condition} ? clearTimeout(silence) : fail(new Error())));`,
-];
+const ON_EXIT = 'fail(new Error(`Codex exited with ${code}`))';
+const closing = (condition) => [ON_EXIT, `${condition} ? clearTimeout(silence) : fail(new Error())`];
 const refusing = (condition) => [HANDLE, `if (${condition}) throw new Error('refused');\n${HANDLE}`];
 
 /** For each fault, a weakness that only shows under it. */

@@ -45,7 +45,7 @@ export const BEHAVIOUR_FAULTS = {
   },
   'exit-after-last-frame': {
     cause: 'The client fails on the exit of the process before it has read the rest of its output.',
-    place: { isDefault: TURN_END.isDefault, pick: (frames) => frames.at(-1) },
+    place: { allowed: SERVER_FRAMES, isDefault: TURN_END.isDefault, pick: (frames) => frames.at(-1) },
     hooks: exitAfter,
   },
 } satisfies Record<string, Fault>;
@@ -84,7 +84,7 @@ function exitAfter(site: FaultSite): FaultHooks {
     actionFor(tracked) {
       if (!site.isTarget(tracked)) return undefined;
       isSent = true;
-      return site.isPlaced || tracked.kind === 'event' ? { after: exit() } : undefined;
+      return site.isPlaced ? { after: exit() } : undefined;
     },
     // With threads in another order than recorded, the file's last frame need not be the last to go out.
     onIdle: (isComplete) => (isSent && isComplete && !hasEnded ? exit() : []),

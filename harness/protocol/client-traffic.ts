@@ -1,3 +1,4 @@
+import type { Frame } from '../wire/frame.ts';
 import type { Path } from '../wire/path.ts';
 
 /** Requests that change nothing, by Codex's naming rule and by name. */
@@ -59,6 +60,11 @@ export const TRAILING_NOTIFICATIONS = new Set(['account/rateLimits/updated']);
 
 /** Members of a client frame that say nothing about what the client wants. */
 export const ENVELOPE_KEYS = new Set(['id', 'jsonrpc', 'trace']);
+
+/** A frame without its id and the other members that say nothing about what the client wants. */
+export function bodyOf(frame: Frame): Frame {
+  return Object.fromEntries(Object.entries(frame).filter(([key]) => !ENVELOPE_KEYS.has(key)));
+}
 
 /** Fields of client frames that differ between runs whatever they hold. */
 export const VOLATILE_CLIENT_FIELDS: { method: string; path: Path }[] = [

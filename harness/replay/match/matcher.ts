@@ -19,21 +19,16 @@ interface Field {
   path: Path;
 }
 
-/** A frame without its id and the other members that say nothing about what the client wants. */
-export function bodyOf(frame: Frame): Frame {
-  return Object.fromEntries(Object.entries(frame).filter(([key]) => !ENVELOPE_KEYS.has(key)));
-}
-
 /** Compares live client frames with recorded ones. Equal frames cost one walk, and nothing else is loaded. */
 export class Matcher {
-  readonly #values: LiveValues;
+  readonly values: LiveValues;
   readonly #privacy: Privacy;
   readonly #tolerance: Tolerance;
   readonly #ignored: Field[];
   readonly #strict: Field[];
 
   constructor(recording: Recording, config: MatchConfig, values: LiveValues, privacy: Privacy) {
-    this.#values = values;
+    this.values = values;
     this.#privacy = privacy;
     this.#tolerance = new Tolerance(values, privacy, recording);
     this.#ignored = config.ignore.map(toField);
@@ -42,13 +37,13 @@ export class Matcher {
 
   /** If the frames match, binds the values that differ and returns the new bindings. */
   match(method: string, recorded: Frame, live: Frame): Binding[] | undefined {
-    return this.#values.attempt(() => this.#compare(method, recorded, live).next().done === true);
+    return this.values.attempt(() => this.#compare(method, recorded, live).next().done === true);
   }
 
   /** Why the frames do not match. It binds nothing. */
   explain(method: string, recorded: Frame, live: Frame): Difference[] {
     const found: Difference[] = [];
-    this.#values.attempt(() => {
+    this.values.attempt(() => {
       for (const difference of this.#compare(method, recorded, live)) found.push(difference);
       return false;
     });
@@ -73,7 +68,7 @@ export class Matcher {
       const { path, before, after } = difference;
       if (covers(this.#strict, path)) {
         // No client's project is really at `/workspace`.
-        if (typeof before !== 'string' || after !== this.#values.assumedPath(before)) yield difference;
+        if (typeof before !== 'string' || after !== this.values.assumedPath(before)) yield difference;
       } else if (covers(this.#ignored, path) || covers(VOLATILE_CLIENT_FIELDS, path)) {
         continue;
       } else if (

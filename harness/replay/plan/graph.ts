@@ -1,94 +1,95 @@
+import type { Message } from '../../conversation/model.ts';
 import type { FrameEntry, NoteEntry } from '../../recording/format.ts';
-import type { Message } from '../../recording/messages.ts';
-import type { Frame } from '../../wire/frame.ts';
+
+// Only the planner writes to these nodes. How far a client has got is kept beside them, in `play/progress.ts`.
 
 interface Links {
-  /** What must be done first. */
-  needs: Node[];
-  /** The cues and gates that need this node. */
-  unlocks: (Cue | Gate)[];
-  done: boolean;
+  /** Its place in the arrays that hold a player's progress. */
+  readonly index: number;
+  /** What must be done first. All of it comes earlier in the file. */
+  readonly needs: readonly Node[];
+  /** The nodes that need this one. */
+  readonly dependents: Node[];
 }
 
 /** A frame that the client sends. It is done once it has arrived. */
-export interface Step extends Links {
-  kind: 'step';
-  message: Message;
-  thread: string | undefined;
-  /** A `read` may repeat or be absent. An `optional` step may be absent. */
-  role: 'required' | 'optional' | 'read';
-  /** The last required step before it. */
-  after: Step | undefined;
+export interface ClientNode extends Links {
+  readonly kind: 'client';
+  readonly message: Message;
+  readonly presence: Presence;
+  /** The last frame before it that keeps its place and is required. */
+  readonly after: ClientNode | undefined;
   /** Seconds since the line before it. */
-  gap: number;
-  reply?: Cue;
-  /** The frame that the client sent for it. */
-  live?: Frame;
+  readonly gap: number;
+  reply: ServerNode | undefined;
 }
 
-/** Something that the server writes. It is done once all that it needs is. */
-export interface Cue extends Links {
-  kind: 'cue';
+/** How often and when a recorded client frame has to come. */
+export interface Presence {
+  isRequired: boolean;
+  /** It changes nothing, so it may repeat. */
+  isRead: boolean;
+  /** The frames after it in its thread wait for it. */
+  keepsPlace: boolean;
+}
+
+/** Something that the server writes. It is done once all that it needs is done. */
+export interface ServerNode extends Links {
+  readonly kind: 'server';
   /** One line, or a run of deltas that share their causes. */
-  entries: [FrameEntry | NoteEntry, ...FrameEntry[]];
+  readonly entries: [FrameEntry | NoteEntry, ...FrameEntry[]];
   /** Seconds since the line before the first. */
-  gap: number;
+  readonly gap: number;
   /** For a response, its request. */
-  request?: Step;
-  sent: boolean;
+  readonly request: ClientNode | undefined;
 }
 
 /** Stands for two nodes, so that "everything so far" is one edge and the graph stays linear in size. */
-export interface Gate extends Links {
-  kind: 'gate';
+export interface JoinNode extends Links {
+  readonly kind: 'join';
 }
 
-export type Node = Step | Cue | Gate;
+export type Node = ClientNode | ServerNode | JoinNode;
 
-export function present(nodes: (Node | undefined)[]): Node[] {
-  return nodes.filter((node) => node !== undefined);
+export function lineOf(node: ClientNode | ServerNode): number {
+  return (node.kind === 'client' ? node.message.entry : node.entries[0]).line;
 }
 
-/** Makes a node complete by itself once its needs are done. */
-export function follow<T extends Cue | Gate>(node: T): T {
-  for (const need of node.needs) need.unlocks.push(node);
-  node.done = isReady(node);
-  return node;
+export function byLine(a: ClientNode | ServerNode, b: ClientNode | ServerNode): number {
+  return a.index - b.index;
 }
 
-export function both(a: Node | undefined, b: Node): Node {
-  return a ? follow({ kind: 'gate', needs: [a, b], unlocks: [], done: false }) : b;
-}
+type Own<T extends Node> = Omit<T, keyof Links | 'kind'>;
+type Needs = (Node | undefined)[];
 
-export function isReady(node: Node): boolean {
-  return node.needs.every((need) => need.done);
-}
+/** Makes nodes, and links each to what it needs. */
+export class Graph {
+  /** In file order, without the joins. */
+  readonly nodes: (ClientNode | ServerNode)[] = [];
+  size = 0;
 
-/** Marks a step as done, and returns the cues that this completes. */
-export function complete(step: Step): Cue[] {
-  const cues: Cue[] = [];
-  const completed: Node[] = [step];
-  step.done = true;
-  for (const node of completed) {
-    for (const next of node.unlocks) {
-      if (next.done || !isReady(next)) continue;
-      next.done = true;
-      completed.push(next);
-      if (next.kind === 'cue') cues.push(next);
-    }
+  client(needs: Needs, { message, presence, after, gap, reply }: Own<ClientNode>): ClientNode {
+    const [index, present] = [this.size++, needs.filter(isPresent)];
+    return this.#add({ kind: 'client', index, needs: present, dependents: [], message, presence, after, gap, reply });
   }
-  return cues;
-}
 
-/** The steps that keep a node from being ready, in file order. */
-export function blockersOf(node: Node): Step[] {
-  const open = new Set(node.needs.filter((need) => !need.done));
-  for (const { needs } of open) {
-    for (const need of needs) if (!need.done) open.add(need);
+  server(needs: Needs, { entries, gap, request }: Own<ServerNode>): ServerNode {
+    const [index, present] = [this.size++, needs.filter(isPresent)];
+    return this.#add({ kind: 'server', index, needs: present, dependents: [], entries, gap, request });
   }
-  return [...open].filter((need) => need.kind === 'step').sort((a, b) => lineOf(a) - lineOf(b));
+
+  /** A node that is done when both are. */
+  join(a: Node | undefined, b: Node): Node {
+    return a ? this.#add({ kind: 'join', index: this.size++, needs: [a, b], dependents: [] }) : b;
+  }
+
+  #add<T extends Node>(node: T): T {
+    for (const need of node.needs) need.dependents.push(node);
+    if (node.kind !== 'join') this.nodes.push(node);
+    return node;
+  }
 }
 
-export function lineOf(node: Step | Cue): number {
-  return (node.kind === 'step' ? node.message.entry : node.entries[0]).line;
+function isPresent(node: Node | undefined): node is Node {
+  return node !== undefined;
 }

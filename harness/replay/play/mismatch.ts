@@ -1,28 +1,31 @@
+import type { Message } from '../../conversation/model.ts';
 import type { Change, Finding } from '../../findings.ts';
-import type { Message } from '../../recording/messages.ts';
+import { bodyOf } from '../../protocol/client-traffic.ts';
 import type { Difference } from '../../wire/difference.ts';
 import { methodOf, type Frame } from '../../wire/frame.ts';
 import { valueAt } from '../../wire/json.ts';
 import { formatPath } from '../../wire/path.ts';
-import { bodyOf } from '../match/matcher.ts';
 import type { Privacy } from '../match/privacy.ts';
 import { replayFinding } from '../rules.ts';
 
+/** A recorded frame, or a command line in the form of one. */
+type Recorded = Pick<Message, 'entry' | 'kind' | 'method'>;
+
 /** A way in which the client left the recording. It holds live values, so it is never printed as it is. */
 export type Mismatch =
-  | { rule: 'differs'; recorded: Message; live: Frame; differences: Difference[] }
-  | { rule: 'too-early'; recorded: Message; awaited: Message; live: Frame; differences: Difference[] }
+  | { rule: 'differs'; recorded: Recorded; live: Frame; differences: Difference[] }
+  | { rule: 'too-early'; recorded: Recorded; awaited: Recorded; live: Frame; differences: Difference[] }
   | { rule: 'unexpected'; live: Frame; line: number }
   | { rule: 'bad-line'; text: string; line: number }
-  | { rule: 'never-sent'; awaited: Message }
-  | { rule: 'stalled'; awaited: Message; seconds: number }
-  | { rule: 'unanswered'; recorded: Message; seconds: number };
+  | { rule: 'never-sent'; awaited: Recorded }
+  | { rule: 'stalled'; awaited: Recorded; seconds: number }
+  | { rule: 'unanswered'; recorded: Recorded; seconds: number };
 
 const SIDES: [string, string] = ['recorded', 'sent'];
 
 /** Puts a mismatch into words, with private values hidden. */
 export function findingOf(mismatch: Mismatch, recording: string, privacy: Privacy): Finding {
-  const at = ({ entry, method }: Message) => ({ recording, line: entry.line, method, sides: SIDES });
+  const at = ({ entry, method }: Recorded) => ({ recording, line: entry.line, method, sides: SIDES });
 
   switch (mismatch.rule) {
     case 'differs': {
@@ -76,7 +79,7 @@ export function findingOf(mismatch: Mismatch, recording: string, privacy: Privac
     }
   }
 
-  function compare({ entry }: Message, { live, differences }: { live: Frame; differences: Difference[] }) {
+  function compare({ entry }: Recorded, { live, differences }: { live: Frame; differences: Difference[] }) {
     const [before, after] = [privacy.hide(entry.frame), privacy.hide(live)];
     const changes = differences.map(({ path }): Change => ({
       path: privacy.hideText(formatPath(path)),
@@ -86,13 +89,13 @@ export function findingOf(mismatch: Mismatch, recording: string, privacy: Privac
     return { path: changes[0]?.path, changes, frames: { before, after } };
   }
 
-  function missing({ entry }: Message) {
+  function missing({ entry }: Recorded) {
     const [path, before] = contentOf(privacy.hide(entry.frame));
     return { changes: [{ path, before }] };
   }
 }
 
-function nameOf({ kind, method }: Message): string {
+function nameOf({ kind, method }: Recorded): string {
   return kind === 'response' ? `answer to ${method}` : method || 'frame';
 }
 

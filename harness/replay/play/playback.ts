@@ -1,0 +1,144 @@
+import { threadIdOf } from '../../protocol/ids.ts';
+import { idOf, type Frame } from '../../wire/frame.ts';
+import { stringAt } from '../../wire/json.ts';
+import type { Binding } from '../match/live-values.ts';
+import type { Matcher } from '../match/matcher.ts';
+import { lineOf, type ClientNode, type ServerNode } from '../plan/graph.ts';
+import type { Plan } from '../plan/plan.ts';
+import type { Aliases } from './aliases.ts';
+import { differs, tooEarly } from './diagnose.ts';
+import { ExpectedFrames } from './expected-frames.ts';
+import { Finder } from './finder.ts';
+import type { Mismatch } from './mismatch.ts';
+import { Outbox } from './outbox.ts';
+import { errorFor, type Output } from './output.ts';
+import { Progress } from './progress.ts';
+import { Renderer } from './render.ts';
+import { ThreadSwapper } from './thread-swapper.ts';
+
+/** What a client frame led to. */
+export interface Reaction {
+  outputs: Output[];
+  mismatch?: Mismatch;
+}
+
+/** What a player has before it needs a plan. */
+export interface PlaybackContext {
+  matcher: Matcher;
+  aliases: Aliases;
+  directories: Set<string>;
+  process: { line: number };
+}
+
+/** After a mismatch the verdict stands, and a full search for every further frame would take quadratic time. */
+const CANDIDATES_AFTER_MISMATCH = 3;
+
+/** One client's way through a plan. */
+export class Playback {
+  /** The node of the client's latest frame. */
+  last: ClientNode | undefined;
+  readonly #plan: Plan;
+  readonly #context: PlaybackContext;
+  readonly #progress: Progress;
+  readonly #expected: ExpectedFrames;
+  readonly #finder: Finder;
+  readonly #outbox: Outbox;
+  readonly #swapper: ThreadSwapper;
+  readonly #renderer: Renderer;
+  #hasMismatch = false;
+
+  constructor(plan: Plan, context: PlaybackContext) {
+    const { matcher, aliases } = context;
+    const progress = new Progress(plan);
+    this.#plan = plan;
+    this.#context = context;
+    this.#progress = progress;
+    this.#expected = new ExpectedFrames(plan, progress);
+    this.#finder = new Finder(plan, progress, this.#expected, matcher);
+    this.#outbox = new Outbox(plan, progress);
+    this.#swapper = new ThreadSwapper(plan, progress, matcher, aliases);
+    this.#renderer = new Renderer(progress, aliases, matcher.values);
+  }
+
+  get awaited(): ClientNode | undefined {
+    return this.#expected.awaited;
+  }
+
+  get line(): number {
+    const node = this.awaited ?? this.last;
+    return node ? lineOf(node) : this.#context.process.line;
+  }
+
+  get isWithholding(): boolean {
+    return this.#outbox.isWithholding;
+  }
+
+  start(): Output[] {
+    return this.#send(this.#plan.roots.flatMap((node) => this.#progress.complete(node)));
+  }
+
+  relax(): Output[] {
+    return this.#renderer.render(this.#outbox.relax());
+  }
+
+  receive(live: Frame): Reaction {
+    const frame = this.#context.aliases.toRecorded(live);
+    const limit = this.#hasMismatch ? CANDIDATES_AFTER_MISMATCH : Infinity;
+    const found =
+      this.#finder.copyOf(this.#outbox.next, frame) ??
+      this.#finder.among(this.#expected.candidates(frame), frame, limit);
+    if (found?.bound) return { outputs: this.#play(found.node, frame, found.bound) };
+    if (this.#finder.isIgnored(frame)) return { outputs: [] };
+    return after(this.relax(), this.#searchFurther(live, frame, found?.node));
+  }
+
+  /** For a frame that no node of its own thread takes now. `early` is a node that would take it later. */
+  #searchFurther(live: Frame, frame: Frame, early: ClientNode | undefined): Reaction {
+    if (this.#hasMismatch) return { outputs: [], mismatch: { rule: 'unexpected', live: frame, line: this.line } };
+
+    const thread = threadIdOf(frame);
+    const fits = (opening: ClientNode) => this.#finder.fitsAfter(opening, this.#context.aliases.toRecorded(live));
+    const swap = thread === undefined ? undefined : this.#swapper.swap(thread, fits);
+    if (swap) {
+      if (swap.reopened) this.#expected.reopen(swap.reopened);
+      return after(this.#send(swap.completed), this.receive(live));
+    }
+    // The config may allow the thread to differ, and an id that the server never saw is the client's own.
+    const other = this.#finder.among(this.#expected.inAnyThread(frame), frame);
+    if (other?.bound) return { outputs: this.#play(other.node, frame, other.bound) };
+
+    const mismatch = this.#diagnose(frame, early ?? other?.node);
+    if (mismatch.rule === 'unexpected' && this.#plan.rules.continuesBackground(frame)) {
+      return { outputs: [errorFor(idOf(frame), 'codex-tape: the recording ended before this background work did')] };
+    }
+    this.#hasMismatch = true;
+    return { outputs: [], mismatch };
+  }
+
+  #diagnose(live: Frame, early: ClientNode | undefined): Mismatch {
+    const { matcher } = this.#context;
+    const blocker = early && this.#progress.blockersOf(early)[0];
+    if (early && blocker) return tooEarly(live, early, blocker, matcher);
+    return differs(live, this.#expected.nearest(live), this.#progress, matcher) ?? { rule: 'unexpected', live, line: this.line };
+  }
+
+  #play(node: ClientNode, frame: Frame, bound: Binding[]): Output[] {
+    const withheld = this.#outbox.next === node ? [] : this.relax();
+    const isRepeat = this.#progress.isDone(node);
+    this.#progress.live.set(node, frame);
+    this.last = node;
+    const cwd = node.presence.isRead ? undefined : stringAt(frame.params, 'cwd');
+    if (cwd !== undefined) this.#context.directories.add(cwd);
+    this.#swapper.played(node, bound);
+    const outputs = isRepeat && node.reply ? this.#renderer.render([node.reply]) : this.#send(this.#progress.complete(node));
+    return withheld.length === 0 ? outputs : withheld.concat(outputs);
+  }
+
+  #send(completed: ServerNode[]): Output[] {
+    return this.#renderer.render(this.#outbox.add(completed));
+  }
+}
+
+function after(earlier: Output[], reaction: Reaction): Reaction {
+  return { ...reaction, outputs: earlier.concat(reaction.outputs) };
+}

@@ -1,8 +1,6 @@
-import { holdsIds, threadIdOf, turnIdOf, UUID } from '../protocol/ids.ts';
+import { holdsIds, threadIdOf, turnIdOf, UUID, UUID_LENGTH } from '../protocol/ids.ts';
 import { isFrameEntry, type FrameEntry, type Recording } from '../recording/format.ts';
 import { mapJson } from '../wire/json.ts';
-
-const UUID_LENGTH = 36;
 
 /** Where a UUID came from. */
 export interface Origin {

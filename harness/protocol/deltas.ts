@@ -28,6 +28,15 @@ export function deltaOf({ method, params }: Frame): Delta | undefined {
   };
 }
 
+/** Whether a frame is a delta that differs from the one before it in nothing but its text and its time. */
+export function continuesStream(before: Frame, { id, method, params }: Frame): boolean {
+  if (method !== before.method || id !== undefined || !isObject(params) || !isObject(before.params))
+    return false;
+  if (typeof params.delta !== 'string' || typeof before.params.delta !== 'string') return false;
+  for (const key in params) if (key !== 'delta' && params[key] !== before.params[key]) return false;
+  return true;
+}
+
 /** The owner whose deltas a frame brings to an end. */
 export function completedOwnerOf({ method, params }: Frame): string | undefined {
   return method === 'item/completed'

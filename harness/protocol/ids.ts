@@ -5,6 +5,8 @@ import type { Path } from '../wire/path.ts';
 /** Codex names threads, turns and logins with UUIDs, and repeats them inside paths and error texts. */
 export const UUID = /[0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{12}/gi;
 
+export const UUID_LENGTH = 36;
+
 /** The source of a pattern for what stands before a port on this machine, plain or in a URL's query. */
 export const LOOPBACK_HOST = String.raw`(?:127\.0\.0\.1|localhost|\[::1\])(?::|%3A)`;
 

@@ -1,5 +1,5 @@
 import { homedir, tmpdir } from 'node:os';
-import { LOOPBACK_HOST, UUID } from '../../protocol/ids.ts';
+import { LOOPBACK_HOST, UUID, UUID_LENGTH } from '../../protocol/ids.ts';
 import { HOME } from '../../protocol/placeholders.ts';
 import { Bindings } from '../../wire/bindings.ts';
 import { anyOf } from '../../wire/regexp.ts';
@@ -116,7 +116,11 @@ export class LiveValues {
   /** A quick test on a whole line of JSON, which spares most frames the walk. */
   mayRewrite(line: string): boolean {
     for (const trace of this.#traces) if (line.includes(trace)) return true;
-    return this.#hasUuid && (line.match(UUID) ?? []).some((id) => this.#pairs.rightOf(id) !== undefined);
+    return (
+      this.#hasUuid &&
+      line.length >= UUID_LENGTH &&
+      (line.match(UUID) ?? []).some((id) => this.#pairs.rightOf(id) !== undefined)
+    );
   }
 
   #notice([recorded, live]: Binding, kind: SlotKind | 'literal'): void {

@@ -37,6 +37,7 @@ export class Matcher {
 
   /** If the frames match, binds the values that differ and returns the new bindings. */
   match(method: string, recorded: Frame, live: Frame): Binding[] | undefined {
+    if (isPlainCopy(recorded, live, true)) return [];
     return this.values.attempt(() => this.#compare(method, recorded, live).next().done === true);
   }
 
@@ -107,6 +108,32 @@ export class Matcher {
         this.#tolerance.text(key, String(other.path.at(-1))),
     );
   }
+}
+
+/** The common case: the values are equal, and name no directory that would have to be bound. */
+function isPlainCopy(recorded: Json | undefined, live: Json | undefined, isFrame = false): boolean {
+  if (typeof recorded !== 'object' || recorded === null || typeof live !== 'object' || live === null)
+    return recorded === live;
+  if (Array.isArray(recorded) || Array.isArray(live)) {
+    return (
+      Array.isArray(recorded) &&
+      Array.isArray(live) &&
+      recorded.length === live.length &&
+      recorded.every((item, at) => isPlainCopy(item, live[at]))
+    );
+  }
+  for (const key in live)
+    if (!Object.hasOwn(recorded, key) && !(isFrame && ENVELOPE_KEYS.has(key))) return false;
+  for (const key in recorded) {
+    if (isFrame && ENVELOPE_KEYS.has(key)) continue;
+    if (
+      (recorded[key] && DIRECTORY_KEYS.has(key)) ||
+      !Object.hasOwn(live, key) ||
+      !isPlainCopy(recorded[key], live[key])
+    )
+      return false;
+  }
+  return true;
 }
 
 function toField({ method, path }: MatchRule): Field {

@@ -33,11 +33,13 @@ export interface Presence {
   keepsPlace: boolean;
 }
 
+/** One line, or a stream of deltas that differ in their text alone. */
+export type Run = [FrameEntry | NoteEntry, ...FrameEntry[]];
+
 /** Something that the server writes. It is done once all that it needs is done. */
 export interface ServerNode extends Links {
   readonly kind: 'server';
-  /** One line, or a run of deltas that share their causes. */
-  readonly entries: [FrameEntry | NoteEntry, ...FrameEntry[]];
+  readonly entries: Run;
   /** Seconds since the line before the first. */
   readonly gap: number;
   /** For a response, its request. */
@@ -70,7 +72,17 @@ export class Graph {
 
   client(needs: Needs, { message, presence, after, gap, reply }: Own<ClientNode>): ClientNode {
     const [index, present] = [this.size++, needs.filter(isPresent)];
-    return this.#add({ kind: 'client', index, needs: present, dependents: [], message, presence, after, gap, reply });
+    return this.#add({
+      kind: 'client',
+      index,
+      needs: present,
+      dependents: [],
+      message,
+      presence,
+      after,
+      gap,
+      reply,
+    });
   }
 
   server(needs: Needs, { entries, gap, request }: Own<ServerNode>): ServerNode {

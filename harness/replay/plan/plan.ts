@@ -1,8 +1,10 @@
 import type { MatchConfig } from '../../config/config.ts';
 import { conversationOf } from '../../conversation/conversation.ts';
+import { continuesStream } from '../../protocol/deltas.ts';
 import type { RecordedProcess } from '../../recording/format.ts';
+import type { Frame } from '../../wire/frame.ts';
 import { FrameIndex } from './frame-index.ts';
-import type { ClientNode, ServerNode } from './graph.ts';
+import type { ClientNode, Run, ServerNode } from './graph.ts';
 import { Planner, type Opening } from './planner.ts';
 import { PresenceRules } from './presence.ts';
 
@@ -32,17 +34,19 @@ export function planOf(process: RecordedProcess, match: MatchConfig): Plan {
 }
 
 function buildPlan(process: RecordedProcess, match: MatchConfig): Plan {
-  const conversation = conversationOf(process);
+  const runs = runsOf(process);
+  const conversation = conversationOf({ entries: runs.map(([first]) => first) });
   const { messages } = conversation;
   const rules = new PresenceRules(conversation, match);
   const planner = new Planner(rules);
   let next = 0;
   let time = 0;
-  for (const entry of process.entries) {
+  for (const run of runs) {
+    const [entry] = run;
     const gap = Math.max(0, (entry.t ?? time) - time);
-    time = entry.t ?? time;
+    time = run.at(-1)!.t ?? time;
     if (entry.kind === 'note') planner.addNote(entry, gap);
-    else if (entry === messages[next]?.entry) planner.addMessage(messages[next++]!, gap);
+    else if (entry === messages[next]?.entry) planner.addMessage(messages[next++]!, run, gap);
   }
   const { nodes, size } = planner.graph;
   const sent = nodes.filter((node) => node.kind === 'client');
@@ -55,4 +59,20 @@ function buildPlan(process: RecordedProcess, match: MatchConfig): Plan {
     frames: new FrameIndex(sent),
     rules,
   };
+}
+
+/** Each line on its own, except that a stream of deltas is planned once, however long it is. */
+function runsOf({ entries }: RecordedProcess): Run[] {
+  const runs: Run[] = [];
+  let run: Run | undefined;
+  let first: Frame | undefined;
+  for (const entry of entries) {
+    if (run && first && entry.kind === 'server' && continuesStream(first, entry.frame)) {
+      run.push(entry);
+    } else {
+      runs.push((run = [entry]));
+      first = entry.kind === 'server' && entry.frame.id === undefined ? entry.frame : undefined;
+    }
+  }
+  return runs;
 }

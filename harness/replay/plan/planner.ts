@@ -1,6 +1,6 @@
 import type { Message, Thread } from '../../conversation/model.ts';
-import type { FrameEntry, NoteEntry } from '../../recording/format.ts';
-import { Graph, type ClientNode, type Node, type ServerNode } from './graph.ts';
+import type { NoteEntry } from '../../recording/format.ts';
+import { Graph, type ClientNode, type Node, type Run, type ServerNode } from './graph.ts';
 import type { PresenceRules } from './presence.ts';
 
 /** The request that opens a thread, and the frames that it causes by itself. */
@@ -35,7 +35,7 @@ export class Planner {
   /** The handshake, and every global write that has been answered. */
   #setUp: Node | undefined;
   #lastRequired: ClientNode | undefined;
-  #lastInThread: { lane: Lane; node: ServerNode; message: Message } | undefined;
+  #lastInThread: { lane: Lane; node: ServerNode } | undefined;
 
   constructor(rules: PresenceRules) {
     this.#rules = rules;
@@ -45,27 +45,16 @@ export class Planner {
   addNote(entry: NoteEntry, gap: number): void {
     const { stdout, stderr, exit } = entry.note;
     const failed = typeof exit === 'number' && exit !== 0;
-    if (typeof (stdout ?? stderr) === 'string' || failed) this.#server(entry, gap, [this.#lastRequired]);
+    if (typeof (stdout ?? stderr) === 'string' || failed) this.#server([entry], gap, [this.#lastRequired]);
   }
 
-  addMessage(message: Message, gap: number): void {
-    if (this.#extendRun(message)) return;
+  addMessage(message: Message, run: Run, gap: number): void {
     const request = this.#requests.get(message.request);
     let node: ClientNode | ServerNode;
     if (message.entry.kind === 'client') node = this.#addClientFrame(message, gap, request);
     else if (request?.kind === 'client') node = this.#addResponse(message, gap, request);
-    else node = this.#addNotification(message, gap);
+    else node = this.#addNotification(message, run, gap);
     if (message.kind === 'request') this.#requests.set(message, node);
-  }
-
-  /** A stream of deltas is one node, however long it is. */
-  #extendRun({ entry, kind, method, thread, item }: Message): boolean {
-    const last = this.#lastInThread;
-    if (!last || kind !== 'notification' || entry.kind !== 'server') return false;
-    if (method !== last.message.method || thread !== last.message.thread || item !== last.message.item) return false;
-    if (last.node !== this.graph.nodes.at(-1)) return false;
-    last.node.entries.push(entry);
-    return true;
   }
 
   #addClientFrame(message: Message, gap: number, question: Node | undefined): ClientNode {
@@ -95,7 +84,12 @@ export class Planner {
     const lane = this.#laneOf(thread);
     const opening = lane.opening?.request === request ? lane.opening : undefined;
     const { keepsPlace } = request.presence;
-    const node = this.#server(entry, gap, keepsPlace && !opening ? [request, lane.settled] : [request], request);
+    const node = this.#server(
+      [entry],
+      gap,
+      keepsPlace && !opening ? [request, lane.settled] : [request],
+      request,
+    );
     request.reply = node;
     opening?.effects.push(node);
     if (!keepsPlace) return node;
@@ -104,25 +98,29 @@ export class Planner {
     return node;
   }
 
-  #addNotification(message: Message, gap: number): ServerNode {
-    const { entry, kind, role } = message;
+  #addNotification(message: Message, run: Run, gap: number): ServerNode {
+    const { kind, role } = message;
     const lane = this.#laneFollowed(message);
-    if (!lane) return this.#server(entry, gap, [this.#lastRequired]);
+    if (!lane) return this.#server(run, gap, [this.#lastRequired]);
 
     const { opening } = lane;
     const isOfOpening = !lane.sent || role === 'thread-started' || role === 'thread-starting';
     if (opening && kind !== 'request' && isOfOpening) {
-      const node = this.#server(entry, gap, [opening.request, this.#global.sent]);
+      const node = this.#server(run, gap, [opening.request, this.#global.sent]);
       opening.effects.push(node);
       return node;
     }
     // A thread that the client did not ask for, such as a sub-agent's, begins where it first shows.
     const cause = lane.sent ?? lane.seen ?? opening?.request;
-    const node = this.#server(entry, gap, cause ? [lane.seen, cause] : [this.#lastRequired, this.#lastInThread?.node]);
+    const node = this.#server(
+      run,
+      gap,
+      cause ? [lane.seen, cause] : [this.#lastRequired, this.#lastInThread?.node],
+    );
     lane.seen = lane.settled = node;
     if (kind === 'request') this.#askedIn.set(node, lane);
     if (role === 'turn-completed') lane.lastTurnEnd = node;
-    this.#lastInThread = { lane, node, message };
+    this.#lastInThread = { lane, node };
     return node;
   }
 
@@ -140,7 +138,7 @@ export class Planner {
     return lane;
   }
 
-  #server(entry: FrameEntry | NoteEntry, gap: number, needs: (Node | undefined)[], request?: ClientNode): ServerNode {
-    return this.graph.server(needs, { entries: [entry], gap, request });
+  #server(entries: Run, gap: number, needs: (Node | undefined)[], request?: ClientNode): ServerNode {
+    return this.graph.server(needs, { entries, gap, request });
   }
 }

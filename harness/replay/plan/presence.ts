@@ -33,7 +33,8 @@ export class PresenceRules {
       for (const { role, kind, thread, response, entry } of messages) {
         if (role === 'turn-completed') this.#optionalFrom.delete(thread);
         if (!thread || kind !== 'request' || !startsTurn(role) || this.#optionalFrom.has(thread)) continue;
-        if (response?.entry.frame.error === undefined) this.#optionalFrom.set(thread, hasFinishedTurn(thread) ? entry.line : 0);
+        if (response?.entry.frame.error === undefined)
+          this.#optionalFrom.set(thread, hasFinishedTurn(thread) ? entry.line : 0);
       }
     }
     for (const thread of this.#sideThreads) this.#optionalFrom.set(thread, 0);
@@ -43,7 +44,8 @@ export class PresenceRules {
     const { entry, kind, method, role, request, response, thread } = message;
     const inPlace = entry.line >= (this.#optionalFrom.get(thread) ?? Infinity) ? OPTIONAL_IN_PLACE : REQUIRED;
     const { strict, background } = this.#match;
-    if (request || strict.some((rule) => rule.path === undefined && (rule.method ?? method) === method)) return inPlace;
+    if (request || strict.some((rule) => rule.path === undefined && (rule.method ?? method) === method))
+      return inPlace;
     // Codex drops the requests that are pending when its input ends.
     if (kind === 'request' && !response && role !== 'handshake' && !startsTurn(role)) return OPTIONAL;
     if (kind === 'request' && isReadOnly(method)) return OPTIONAL_READ;

@@ -1,4 +1,4 @@
-import { UUID } from '../../protocol/ids.ts';
+import { UUID, UUID_LENGTH } from '../../protocol/ids.ts';
 import type { Frame } from '../../wire/frame.ts';
 import { mapStrings } from '../../wire/json.ts';
 
@@ -22,6 +22,10 @@ export class Aliases {
     return rename(frame, this.#live);
   }
 
+  liveText(text: string): string {
+    return this.#live.size === 0 ? text : renameIn(text, this.#live);
+  }
+
   toRecorded(frame: Frame): Frame {
     return rename(frame, this.#recorded);
   }
@@ -29,5 +33,11 @@ export class Aliases {
 
 function rename(frame: Frame, names: Map<string, string>): Frame {
   if (names.size === 0) return frame;
-  return mapStrings(frame, (text) => names.get(text) ?? text.replace(UUID, (id) => names.get(id) ?? id));
+  return mapStrings(frame, (text) => renameIn(text, names));
+}
+
+function renameIn(text: string, names: Map<string, string>): string {
+  return (
+    names.get(text) ?? (text.length > UUID_LENGTH ? text.replace(UUID, (id) => names.get(id) ?? id) : text)
+  );
 }

@@ -12,19 +12,34 @@ export function differencesFrom({ message }: ClientNode, live: Frame, matcher: M
 
 /** The mismatch for a frame that matches `early`, but has come before `awaited`. */
 export function tooEarly(live: Frame, early: ClientNode, awaited: ClientNode, matcher: Matcher): Mismatch {
-  const differences = awaited.message.method === early.message.method ? differencesFrom(awaited, live, matcher) : [];
+  const differences =
+    awaited.message.method === early.message.method ? differencesFrom(awaited, live, matcher) : [];
   const shown = inRecordedTerms(live, differences, matcher);
   return { rule: 'too-early', recorded: early.message, awaited: awaited.message, live: shown, differences };
 }
 
 /** The mismatch with whichever of the nodes is nearest to a frame. One that may come now is preferred. */
-export function differs(live: Frame, nodes: ClientNode[], progress: Progress, matcher: Matcher): Mismatch | undefined {
+export function differs(
+  live: Frame,
+  nodes: ClientNode[],
+  progress: Progress,
+  matcher: Matcher,
+): Mismatch | undefined {
   const [nearest] = nodes
-    .map((node) => ({ node, isReady: progress.isReady(node), differences: differencesFrom(node, live, matcher) }))
+    .map((node) => ({
+      node,
+      isReady: progress.isReady(node),
+      differences: differencesFrom(node, live, matcher),
+    }))
     .sort((a, b) => Number(b.isReady) - Number(a.isReady) || a.differences.length - b.differences.length);
   if (!nearest) return undefined;
   const { node, differences } = nearest;
-  return { rule: 'differs', recorded: node.message, live: inRecordedTerms(live, differences, matcher), differences };
+  return {
+    rule: 'differs',
+    recorded: node.message,
+    live: inRecordedTerms(live, differences, matcher),
+    differences,
+  };
 }
 
 /** Keeps a folder or an id that may differ from standing out in a diff, unless it is the difference. */

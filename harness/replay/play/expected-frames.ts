@@ -21,7 +21,8 @@ export class ExpectedFrames {
   /** The first required frame that is still to come. */
   get awaited(): ClientNode | undefined {
     const { required } = this.#plan;
-    while (this.#position < required.length && this.#progress.isDone(required[this.#position]!)) this.#position++;
+    while (this.#position < required.length && this.#progress.isDone(required[this.#position]!))
+      this.#position++;
     return required[this.#position];
   }
 
@@ -33,7 +34,9 @@ export class ExpectedFrames {
 
   /** The same, from every thread. */
   inAnyThread(frame: Frame): ClientNode[] {
-    return this.#plan.frames.withMethodOf(frame).flatMap((frames) => [...this.#queueOf(frames).candidates(frame)]);
+    return this.#plan.frames
+      .withMethodOf(frame)
+      .flatMap((frames) => [...this.#queueOf(frames).candidates(frame)]);
   }
 
   /** The nodes that a frame was probably meant to be, when it matches none. */

@@ -60,7 +60,8 @@ export class Finder {
   /** Whether a frame matches a node that waits for nothing but the opening of its thread. */
   fitsAfter(opening: ClientNode, frame: Frame): boolean {
     return [...this.#expected.candidates(frame)].some(
-      (node) => this.#progress.blockersOf(node).every((blocker) => blocker === opening) && this.fits(node, frame),
+      (node) =>
+        this.#progress.blockersOf(node).every((blocker) => blocker === opening) && this.fits(node, frame),
     );
   }
 

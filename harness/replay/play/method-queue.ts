@@ -54,7 +54,8 @@ export class MethodQueue {
   /** The answers of the latest state that the client has reached come in order, and the last one repeats. */
   #nextRead(group: Group): ClientNode {
     let at = this.#positions.get(group) ?? 0;
-    for (let next = endOfState(group, at); this.#isReached(group[next]); next = endOfState(group, next)) at = next;
+    for (let next = endOfState(group, at); this.#isReached(group[next]); next = endOfState(group, next))
+      at = next;
     while (this.#progress.isDone(group[at]!) && this.#isReached(group[at + 1])) at++;
     this.#positions.set(group, at);
     return group[at]!;
@@ -62,7 +63,12 @@ export class MethodQueue {
 
   #isReached(read: ClientNode | undefined): boolean {
     const progress = this.#progress;
-    return read !== undefined && read.presence.isRead && (!read.after || progress.isDone(read.after)) && progress.isReady(read);
+    return (
+      read !== undefined &&
+      read.presence.isRead &&
+      (!read.after || progress.isDone(read.after)) &&
+      progress.isReady(read)
+    );
   }
 }
 

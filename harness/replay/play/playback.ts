@@ -94,10 +94,12 @@ export class Playback {
 
   /** For a frame that no node of its own thread takes now. `early` is a node that would take it later. */
   #searchFurther(live: Frame, frame: Frame, early: ClientNode | undefined): Reaction {
-    if (this.#hasMismatch) return { outputs: [], mismatch: { rule: 'unexpected', live: frame, line: this.line } };
+    if (this.#hasMismatch)
+      return { outputs: [], mismatch: { rule: 'unexpected', live: frame, line: this.line } };
 
     const thread = threadIdOf(frame);
-    const fits = (opening: ClientNode) => this.#finder.fitsAfter(opening, this.#context.aliases.toRecorded(live));
+    const fits = (opening: ClientNode) =>
+      this.#finder.fitsAfter(opening, this.#context.aliases.toRecorded(live));
     const swap = thread === undefined ? undefined : this.#swapper.swap(thread, fits);
     if (swap) {
       if (swap.reopened) this.#expected.reopen(swap.reopened);
@@ -109,7 +111,9 @@ export class Playback {
 
     const mismatch = this.#diagnose(frame, early ?? other?.node);
     if (mismatch.rule === 'unexpected' && this.#plan.rules.continuesBackground(frame)) {
-      return { outputs: [errorFor(idOf(frame), 'codex-tape: the recording ended before this background work did')] };
+      return {
+        outputs: [errorFor(idOf(frame), 'codex-tape: the recording ended before this background work did')],
+      };
     }
     this.#hasMismatch = true;
     return { outputs: [], mismatch };
@@ -119,7 +123,13 @@ export class Playback {
     const { matcher } = this.#context;
     const blocker = early && this.#progress.blockersOf(early)[0];
     if (early && blocker) return tooEarly(live, early, blocker, matcher);
-    return differs(live, this.#expected.nearest(live), this.#progress, matcher) ?? { rule: 'unexpected', live, line: this.line };
+    return (
+      differs(live, this.#expected.nearest(live), this.#progress, matcher) ?? {
+        rule: 'unexpected',
+        live,
+        line: this.line,
+      }
+    );
   }
 
   #play(node: ClientNode, frame: Frame, bound: Binding[]): Output[] {
@@ -130,7 +140,10 @@ export class Playback {
     const cwd = node.presence.isRead ? undefined : stringAt(frame.params, 'cwd');
     if (cwd !== undefined) this.#context.directories.add(cwd);
     this.#swapper.played(node, bound);
-    const outputs = isRepeat && node.reply ? this.#renderer.render([node.reply]) : this.#send(this.#progress.complete(node));
+    const outputs =
+      isRepeat && node.reply
+        ? this.#renderer.render([node.reply])
+        : this.#send(this.#progress.complete(node));
     return withheld.length === 0 ? outputs : withheld.concat(outputs);
   }
 

@@ -22,21 +22,36 @@ export class Renderer {
 
   render(nodes: ServerNode[]): Output[] {
     const outputs: Output[] = [];
-    for (const { entries, gap: firstGap, request } of nodes) {
-      const id = request && this.#progress.live.get(request)?.id;
-      let time: number | undefined;
-      for (const entry of entries) {
-        const gap = time === undefined ? firstGap : Math.max(0, (entry.t ?? 0) - time);
-        time = entry.t ?? 0;
-        if (entry.kind === 'note') outputs.push(...noteOutputs(entry.note, gap, this.#rewrite));
-        else outputs.push(this.#frame(entry, gap, id));
+    for (const { entries, gap, request } of nodes) {
+      const [first] = entries;
+      if (first.kind === 'note') {
+        outputs.push(...noteOutputs(first.note, gap, this.#rewrite));
+        continue;
       }
+      const output = this.#frame(first, gap, request && this.#progress.live.get(request)?.id);
+      outputs.push(output);
+      if (entries.length > 1) this.#addStream(entries as FrameEntry[], output.frame === first.frame, outputs);
     }
     return outputs;
   }
 
+  /** The deltas after the first. If that one needed no change, only their own text can need one. */
+  #addStream(entries: FrameEntry[], isFirstUnchanged: boolean, outputs: Output[]): void {
+    for (let at = 1; at < entries.length; at++) {
+      const entry = entries[at]!;
+      const { frame, line } = entry;
+      const gap = Math.max(0, (entry.t ?? 0) - (entries[at - 1]!.t ?? 0));
+      const { delta } = frame.params as { delta: string };
+      const isUnchanged =
+        isFirstUnchanged && !this.#values.mayRewrite(delta) && this.#aliases.liveText(delta) === delta;
+      outputs.push(
+        isUnchanged ? { kind: 'frame', frame, text: frameText(entry), line, gap } : this.#frame(entry, gap),
+      );
+    }
+  }
+
   /** A frame that needs no change goes out as the text that the file holds. */
-  #frame(entry: FrameEntry, gap: number, id: Json | undefined): FrameOutput {
+  #frame(entry: FrameEntry, gap: number, id?: Json): FrameOutput {
     let frame = this.#aliases.toLive(entry.frame);
     const recorded = frame === entry.frame ? frameText(entry) : undefined;
     if (recorded === undefined || this.#values.mayRewrite(recorded)) frame = mapStrings(frame, this.#rewrite);

@@ -3,48 +3,57 @@ import { setTimeout } from 'node:timers/promises';
 /** A release that drops the stream for new input does so within a few milliseconds of accepting it. */
 const HANG_UP_MS = 250;
 
-/** Something that happens once. */
-function signal() {
-  let fire = () => {};
-  const fired = new Promise<void>((resolve) => (fire = resolve));
-  return { fire, fired };
+/** Things that happen once, by name. It makes no difference whether one is awaited before or after. */
+export class Signals {
+  readonly #fired = new Set<string>();
+  readonly #waiting = new Map<string, (() => void)[]>();
+
+  fire(name: string): void {
+    this.#fired.add(name);
+    for (const resolve of this.#waiting.get(name) ?? []) resolve();
+    this.#waiting.delete(name);
+  }
+
+  has(name: string): boolean {
+    return this.#fired.has(name);
+  }
+
+  async when(name: string): Promise<void> {
+    if (this.has(name)) return;
+    await new Promise<void>((resolve) => this.#waiting.set(name, [...(this.#waiting.get(name) ?? []), resolve]));
+  }
 }
 
 /** The gates of one script, by name. */
 export class Gates {
-  readonly #gates = new Map<
-    string,
-    { opened: ReturnType<typeof signal>; abandoned: ReturnType<typeof signal> }
-  >();
+  readonly #reached = new Signals();
+  readonly #opened = new Signals();
+  readonly #abandoned = new Signals();
+  #created = 0;
 
   create(): string {
-    const name = `gate ${this.#gates.size + 1}`;
-    this.#get(name);
-    return name;
+    return `gate ${++this.#created}`;
   }
 
   open(name: string): void {
-    this.#get(name).opened.fire();
+    this.#opened.fire(name);
+  }
+
+  /** Settles once a stream has arrived at the gate. */
+  reached(name: string): Promise<void> {
+    return this.#reached.when(name);
   }
 
   /** Waits for the gate to open. `hungUp` says that whoever waits behind it has left. */
   async pass(name: string, hungUp?: Promise<unknown>): Promise<void> {
-    const { opened, abandoned } = this.#get(name);
-    await Promise.race([opened.fired, ...(hungUp ? [hungUp.then(abandoned.fire)] : [])]);
+    this.#reached.fire(name);
+    const left = hungUp ? [hungUp.then(() => this.#abandoned.fire(name))] : [];
+    await Promise.race([this.#opened.when(name), ...left]);
   }
 
   /** A release that keeps the stream gives no sign of it, so this is the one wait that needs a clock. */
   async openUnlessAbandoned(name: string): Promise<void> {
-    const abandoned = await Promise.race([
-      this.#get(name).abandoned.fired.then(() => true),
-      setTimeout(HANG_UP_MS, false, { ref: false }),
-    ]);
-    if (!abandoned) this.open(name);
-  }
-
-  #get(name: string) {
-    const gate = this.#gates.get(name) ?? { opened: signal(), abandoned: signal() };
-    this.#gates.set(name, gate);
-    return gate;
+    await Promise.race([this.#abandoned.when(name), setTimeout(HANG_UP_MS, undefined, { ref: false })]);
+    if (!this.#abandoned.has(name)) this.open(name);
   }
 }

@@ -1,21 +1,16 @@
-import { arrayAt, stringAt, type JsonObject } from '../wire/json.ts';
-import { callIdOf } from './events.ts';
+import { stringAt, type JsonObject } from '../wire/json.ts';
+import { Tasks } from './agents.ts';
+import { callOf, Handles } from './calls.ts';
+import { ASK_AGAIN, isFailure, type NumberedStep } from './events.ts';
 import { Gates } from './gates.ts';
-import type { Gate, Reply, Script, Step } from './script.ts';
+import { isOptional, isRefusal, missedSteps, type TurnState } from './missed.ts';
+import { Progress } from './progress.ts';
+import { Replies } from './replies.ts';
+import { asksToCompact, bringsReport, countPrompts, promptOf, resultOf, threadOf } from './request.ts';
+import { PIXEL, type Gate, type Script, type Step } from './script.ts';
 
 /** What the model says when no reply fits. */
 export const DEFAULT_MESSAGE = 'This is a scripted reply from codex-tape.';
-
-/** A step, with the id that its item gets. */
-export interface NumberedStep {
-  step: Step;
-  id: string;
-}
-
-interface Slot extends Reply {
-  number: number;
-  uses: number;
-}
 
 /** What a scenario can do with the scripted model. */
 export interface Model {
@@ -32,25 +27,38 @@ export interface Model {
   readonly requests: readonly JsonObject[];
 }
 
-/** Decides what to answer to each model request. It splits a reply into responses at each tool call. */
+/** One response of the model. */
+export interface Served {
+  turn: string | undefined;
+  steps: NumberedStep[];
+  /** It goes on with a reply that an earlier response began. */
+  continues: boolean;
+}
+
+/** Decides what to answer to each model request. It splits a reply into responses at each tool call and failure. */
 export class ScriptedModel implements Model {
   readonly requests: JsonObject[] = [];
+  readonly served: Served[] = [];
   /** The prompts that no reply fitted. */
   readonly unscripted: string[] = [];
-  readonly #slots: Slot[] = [];
-  readonly #afterCall = new Map<string, { turn: string | undefined; steps: NumberedStep[] }>();
+  readonly #replies = new Replies();
   readonly #gates = new Gates();
+  readonly #progress = new Progress();
+  readonly #tasks = new Tasks(this.#progress);
+  readonly #turns = new Map<string, TurnState>();
+  readonly #handles = new Map<string, Handles>();
+  #newest: TurnState | undefined;
 
   constructor(script: Script = []) {
-    for (const reply of script) this.#add(reply);
+    for (const reply of script) this.#replies.add(reply);
   }
 
   reply(...steps: Step[]): void {
-    this.#add({ steps });
+    this.#replies.add({ steps });
   }
 
   replyTo(when: string, ...steps: Step[]): void {
-    this.#add({ when, steps });
+    this.#replies.add({ when, steps });
   }
 
   gate(): Gate {
@@ -65,86 +73,143 @@ export class ScriptedModel implements Model {
     return this.#gates.openUnlessAbandoned(nameOf(gate));
   }
 
-  /** Forgets the replies that have not been used. */
-  discard(): void {
-    for (const slot of this.#slots) if (slot.uses === 0) Object.assign(slot, { when: undefined, uses: 1 });
+  /** Settles once a stream has arrived at the gate. */
+  reached(gate: Gate | string): Promise<void> {
+    return this.#gates.reached(nameOf(gate));
   }
 
   opened({ gate }: Gate, hungUp?: Promise<unknown>): Promise<void> {
     return this.#gates.pass(gate, hungUp);
   }
 
-  /** The steps of one response: up to and including the next tool call. */
-  respond(request: JsonObject, turn: string | undefined): NumberedStep[] {
+  /** Forgets the replies that have not been used. */
+  discard(): void {
+    this.#replies.discardUnused();
+  }
+
+  /** A listener for the stdout of one Codex process, from which the model learns what became of its steps. */
+  watch(): (bytes: Buffer) => void {
+    return this.#progress.watch();
+  }
+
+  /** One sentence for each scripted step that did not happen. */
+  problems(): string[] {
+    return [...new Set([...this.#turns.values()].flatMap((turn) => missedSteps(turn, this.#progress)))];
+  }
+
+  /** The newest request, for a scenario that records it. A refused call of that turn is then on record, and no problem. */
+  observe(): JsonObject | undefined {
+    if (this.#newest) this.#newest.isObserved = true;
+    return this.requests.at(-1);
+  }
+
+  /** The PNG, in base64, that the script has for the prompt of an image. */
+  image(prompt: string | undefined): string {
+    const given = this.served
+      .flatMap(({ steps }) => steps)
+      .flatMap(({ step }) => ('generateImage' in step && step.generateImage === prompt ? [step.png] : []));
+    return given.at(-1) ?? PIXEL;
+  }
+
+  /** The steps of one response: up to and including the next tool call or failure. */
+  respond(request: JsonObject, turnId: string | undefined): NumberedStep[] {
     this.requests.push(request);
-    const steps = this.#compaction(request) ?? this.#continuation(request, turn) ?? this.#newReply(request);
-    for (const [index, { step, id }] of steps.entries()) {
-      const callId = callIdOf(step, id);
-      if (callId === undefined) continue;
-      this.#afterCall.set(callId, { turn, steps: steps.slice(index + 1) });
-      return steps.slice(0, index + 1);
+    const thread = threadOf(request);
+    const own = this.#turnOf(thread, turnId);
+    this.#newest = own;
+    // A compaction in mid-turn drops the result of the last call from the history, so that is read first.
+    this.#readResult(own, request);
+    const turn = asksToCompact(request) ? this.#turnOf(`${thread} compaction`, turnId) : own;
+
+    const continued = this.#continuation(turn, request);
+    turn.rest = continued ?? this.#newReply(turn, request);
+    turn.prompts = countPrompts(request);
+    const steps = this.#nextResponse(turn, request);
+    turn.responses.push(steps);
+    this.#tasks.follow(turn, steps);
+    this.served.push({ turn: turnId, steps, continues: continued !== undefined });
+    return steps;
+  }
+
+  #readResult(turn: TurnState, request: JsonObject): void {
+    const last = turn.responses.at(-1)?.at(-1);
+    const callId = stringAt(last?.call, 'call_id');
+    if (!last || callId === undefined || turn.results.has(last)) return;
+    const result = resultOf(request, callId);
+    if (result === undefined) return;
+    turn.results.set(last, result);
+    this.#handlesOf(turn).learn(last.step, callId, result);
+
+    // A slow MCP server may have become ready just after Codex listed its tools, so the call gets a second try.
+    const { step } = last;
+    if (!('mcp' in step) || isOptional(step) || !isRefusal(result) || this.#progress.hasItem(callId)) return;
+    const tries = turn.responses.flat().filter(({ id }) => id === last.id).length;
+    if (tries === 1 && this.#progress.wasSlow(turn.thread, step.mcp.server)) turn.rest.unshift(last);
+  }
+
+  #continuation({ responses, results, rest }: TurnState, request: JsonObject): NumberedStep[] | undefined {
+    const last = responses.at(-1)?.at(-1);
+    if (!last) return undefined;
+    if (results.has(last) || last.step === ASK_AGAIN) return rest;
+    if (!isFailure(last.step)) return undefined;
+    if (rest.length > 0) return rest;
+    // After a 401 Codex renews its login and asks again, which the next reply answers.
+    const isLogin = 'http' in last.step && last.step.http.status === 401;
+    return (isLogin && this.#replies.takeFor(promptOf(request))) || [last];
+  }
+
+  #newReply(turn: TurnState, request: JsonObject): NumberedStep[] {
+    if (asksToCompact(request)) {
+      return this.#replies.takeCompaction() ?? [{ step: { compact: true }, id: 'compaction' }];
+    }
+    // Codex asks once more when the report of a sub-agent arrives during the last response.
+    if (turn.responses.length > 0 && countPrompts(request) === turn.prompts && bringsReport(request)) return [];
+
+    const prompt = promptOf(request);
+    const task = this.#tasks.take(request);
+    const steps = task?.steps ??
+      this.#replies.takeFor(prompt) ?? [
+        { step: { say: DEFAULT_MESSAGE }, id: `default_${this.unscripted.push(prompt)}` },
+      ];
+    return task ? [this.#gateUntil(task.due), ...steps] : steps;
+  }
+
+  #nextResponse(turn: TurnState, request: JsonObject): NumberedStep[] {
+    const steps: NumberedStep[] = [];
+    for (let next; (next = turn.rest[0]); ) {
+      const { step, id } = next;
+      // Codex leaves out a server that is still starting, and lists its tools anew for each request.
+      const startup = 'mcp' in step && !isOptional(step) && this.#progress.startupOf(turn.thread, step.mcp.server);
+      if (startup) return [...steps, this.#gateUntil(startup), { step: ASK_AGAIN, id: 'again' }];
+
+      const call = callOf(step, id, request, this.#handlesOf(turn));
+      turn.rest.shift();
+      steps.push({ step, id, call });
+      if (call || isFailure(step)) break;
     }
     return steps;
   }
 
-  #compaction(request: JsonObject): NumberedStep[] | undefined {
-    if (stringAt(arrayAt(request, 'input').at(-1), 'type') !== 'compaction_trigger') return undefined;
-    const slot = this.#slots.find((slot) => slot.uses === 0 && compacts(slot));
-    return slot ? take(slot) : [{ step: { compact: true }, id: 'compaction' }];
+  #gateUntil(event: Promise<void>): NumberedStep {
+    const gate = this.gate();
+    void event.then(() => this.open(gate));
+    return { step: gate, id: 'held' };
   }
 
-  /** The result of a call also shows up in later turns, such as the one after an interrupt. */
-  #continuation(request: JsonObject, turn: string | undefined): NumberedStep[] | undefined {
-    for (const item of arrayAt(request, 'input')) {
-      const callId = stringAt(item, 'call_id') ?? '';
-      const rest = this.#afterCall.get(callId);
-      if (!rest || rest.turn !== turn) continue;
-      this.#afterCall.delete(callId);
-      return rest.steps;
-    }
-    return undefined;
+  #turnOf(thread: string, id: string | undefined): TurnState {
+    const key = `${thread} ${id}`;
+    const turn = this.#turns.get(key) ?? { id, thread, responses: [], results: new Map(), rest: [], prompts: 0 };
+    this.#turns.set(key, turn);
+    return turn;
   }
 
-  #newReply(request: JsonObject): NumberedStep[] {
-    const prompt = promptOf(request);
-    const fitting = this.#slots.filter(({ when }) => when !== undefined && prompt.includes(when));
-    const slot =
-      fitting.find(({ uses }) => uses === 0) ??
-      fitting.at(-1) ??
-      this.#slots.find((slot) => slot.when === undefined && slot.uses === 0 && !compacts(slot));
-    if (slot) return take(slot);
-    return [{ step: { say: DEFAULT_MESSAGE }, id: `default_${this.unscripted.push(prompt)}` }];
-  }
-
-  #add(reply: Reply): void {
-    this.#slots.push({ ...reply, number: this.#slots.length + 1, uses: 0 });
+  #handlesOf({ thread }: TurnState): Handles {
+    const handles = this.#handles.get(thread) ?? new Handles();
+    this.#handles.set(thread, handles);
+    return handles;
   }
 }
 
 function nameOf(gate: Gate | string): string {
   return typeof gate === 'string' ? gate : gate.gate;
-}
-
-function compacts({ steps }: Reply): boolean {
-  return steps.some((step) => 'compact' in step);
-}
-
-/** Ids follow the script and not the order of requests, so parallel turns get the same ones every time. */
-function take(slot: Slot): NumberedStep[] {
-  const again = slot.uses++ === 0 ? '' : `_${slot.uses}`;
-  return slot.steps.map((step, index) => ({ step, id: `${slot.number}_${index + 1}${again}` }));
-}
-
-/** Codex speaks as the user too, inside tags such as `<environment_context>` and `<skill>`. */
-function promptOf(request: JsonObject): string {
-  const input = arrayAt(request, 'input');
-  const texts = input
-    .slice(input.findLastIndex((item) => stringAt(item, 'role') === 'assistant') + 1)
-    .filter((item) => stringAt(item, 'role') === 'user')
-    .map((item) =>
-      arrayAt(item, 'content')
-        .map((part) => stringAt(part, 'text') ?? '')
-        .join('\n'),
-    );
-  return texts.findLast((text) => !/^<(environment_context|skill|turn_aborted)>/.test(text)) ?? '';
 }

@@ -1,7 +1,6 @@
 import * as z from 'zod';
 import { readJson } from '../config/parse.ts';
 import { validate } from '../config/validate.ts';
-import { isObject } from '../wire/json.ts';
 import type { Script } from './script.ts';
 
 const object = z.record(z.string(), z.json());
@@ -15,15 +14,36 @@ const planStep = z.strictObject({
   status: z.enum(['pending', 'in_progress', 'completed']),
 });
 
-const ACTIONS = {
-  say: streamed,
-  think: streamed,
+const tokens = z.int().min(0);
+const agentName = z.string().regex(/^[a-z0-9_]+$/, 'expected lower-case letters, digits and underscores');
+
+const CALLS = {
   run: z.string(),
+  stdin: z.string(),
   patch: z.string(),
   plan: z.array(planStep),
+  propose: streamed,
+  search: z.string(),
+  viewImage: z.string(),
+  generateImage: z.string(),
+  agent: agentName,
+  wait: agentName,
+  close: agentName,
   mcp: z.strictObject({ server: z.string(), tool: z.string(), arguments: object.optional() }),
   tool: z.string(),
   item: object,
+};
+
+const VERBS = {
+  say: streamed,
+  think: streamed,
+  ...CALLS,
+  usage: z.strictObject({
+    input: tokens,
+    output: tokens,
+    cached: tokens.optional(),
+    reasoning: tokens.optional(),
+  }),
   event: object,
   http: z.strictObject({
     status: z.int().min(400).max(599),
@@ -38,22 +58,39 @@ const ACTIONS = {
   gate: z.string(),
 };
 
+/** Each further key of a step, with the verbs that take it. */
+const OPTIONS: Record<string, [schema: z.ZodType, ...verbs: string[]]> = {
+  phase: [z.enum(['commentary', 'final_answer']), 'say'],
+  id: [z.string(), 'say'],
+  escalate: [z.string(), 'run'],
+  tty: [z.boolean(), 'run'],
+  waitMs: [z.int().min(0), 'stdin'],
+  explanation: [z.string(), 'plan'],
+  png: [z.base64(), 'generateImage'],
+  task: [z.string().min(1), 'agent'],
+  steps: [z.lazy(() => z.array(step)), 'agent'],
+  arguments: [z.union([object, z.string()]), 'tool'],
+  namespace: [z.string(), 'tool'],
+  optional: [z.boolean(), ...Object.keys(CALLS)],
+};
+
 // One object rather than a union of them, so that a misspelt key is named together with the right one.
-const step = z
+const step: z.ZodType = z
   .strictObject({
-    ...ACTIONS,
-    phase: z.enum(['commentary', 'final_answer']),
-    id: z.string(),
-    escalate: z.string(),
-    explanation: z.string(),
-    arguments: z.union([object, z.string()]),
-    namespace: z.string(),
+    ...VERBS,
+    ...Object.fromEntries(Object.entries(OPTIONS).map(([key, [schema]]) => [key, schema])),
   })
   .partial()
-  .refine(
-    (value) => isObject(value) && Object.keys(ACTIONS).filter((action) => action in value).length === 1,
-    `a step takes exactly one of ${Object.keys(ACTIONS).join(', ')}`,
-  );
+  .superRefine((value, context) => {
+    const [verb, second] = Object.keys(VERBS).filter((verb) => verb in value);
+    if (verb === undefined || second !== undefined) {
+      return context.addIssue(`a step takes exactly one of ${Object.keys(VERBS).join(', ')}`);
+    }
+    if (verb === 'agent' && !('task' in value)) context.addIssue('an agent step needs a task');
+    for (const [key, [, ...verbs]] of Object.entries(OPTIONS)) {
+      if (key in value && !verbs.includes(verb)) context.addIssue(`the ${verb} step does not take ${key}`);
+    }
+  });
 
 const script = z.array(z.strictObject({ when: z.string().optional(), steps: z.array(step) }));
 

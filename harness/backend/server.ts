@@ -1,11 +1,12 @@
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { json, text } from 'node:stream/consumers';
 import { messageOf } from '../errors.ts';
-import type { Json, JsonObject } from '../wire/json.ts';
+import { stringAt, type JsonObject } from '../wire/json.ts';
 import { Accounts, type Account } from './account.ts';
-import { completed, created, outputsOf } from './events.ts';
 import { listen, type Listener } from './listen.ts';
-import type { NumberedStep, ScriptedModel } from './model.ts';
+import type { NumberedStep } from './events.ts';
+import type { ScriptedModel } from './model.ts';
+import { send, stream } from './stream.ts';
 
 /** OpenAI's servers as far as Codex needs them, on loopback. */
 export interface Backend extends Listener {
@@ -27,7 +28,6 @@ export const FALLBACK_LOG = /^.*responses_websocket.* failed to connect to .*\n/
 const UNAUTHORIZED = {
   error: { message: 'Missing bearer authentication in header', type: 'invalid_request_error' },
 };
-const EVENTS_PER_WRITE = 256;
 
 export interface BackendOptions {
   account?: Account;
@@ -45,6 +45,10 @@ export async function startBackend(
   async function route(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const path = request.url?.split('?')[0] ?? '';
     const { host = '', authorization } = request.headers;
+    if (/\/v1\/images\/(generations|edits)$/.test(path)) {
+      const png = model.image(stringAt((await json(request)) as JsonObject, 'prompt'));
+      return send(response, 200, { created: 1, data: [{ b64_json: png }] });
+    }
     if (!path.endsWith('/v1/responses')) {
       // With no models from us, Codex uses the catalogue that it ships.
       const answer = path.endsWith('/v1/models')
@@ -80,33 +84,4 @@ export async function startBackend(
     // A release that stops naming the turn gets the benefit of the doubt.
     served: (turnId) => turns.has(turnId) || turns.has(undefined),
   };
-}
-
-async function stream(model: ScriptedModel, steps: NumberedStep[], response: ServerResponse): Promise<void> {
-  const first = steps[0]?.step;
-  if (first && 'http' in first) {
-    const { status, body = { error: { message: `Scripted HTTP ${status}` } }, headers } = first.http;
-    return send(response, status, body, headers);
-  }
-
-  const id = `resp_${steps[0]?.id ?? 'empty'}`;
-  const failure = steps.findIndex(({ step }) => 'fail' in step || 'http' in step);
-  const sent = failure < 0 ? steps : steps.slice(0, failure + 1);
-  const outputs = [created(id), ...sent.flatMap(({ step, id }) => outputsOf(step, id))];
-  if (failure < 0) outputs.push(completed(id));
-
-  response.writeHead(200, { 'content-type': 'text/event-stream' });
-  const closed = new Promise((resolve) => response.once('close', resolve));
-  const batch: string[] = [];
-  const flush = () => new Promise((resolve) => response.write(batch.splice(0).join(''), resolve));
-  for (const output of outputs) {
-    if ('gate' in output) await Promise.all([Promise.race([flush(), closed]), model.opened(output, closed)]);
-    else if (batch.push(`data: ${JSON.stringify(output.event)}\n\n`) === EVENTS_PER_WRITE) await flush();
-    if (response.destroyed) return;
-  }
-  response.end(batch.join(''));
-}
-
-function send(response: ServerResponse, status: number, body: Json, headers?: Record<string, string>): void {
-  response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(JSON.stringify(body));
 }

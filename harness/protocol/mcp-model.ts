@@ -55,7 +55,7 @@ function deferredServers(request: JsonObject | undefined): [string, ServerView][
 }
 
 /** 0.147.0 sends a result as a text, and 0.177.4 as a list of parts. */
-function textOf(content: Json | undefined): string {
+export function textOf(content: Json | undefined): string {
   if (typeof content === 'string') return content;
   return arrayAt(content)
     .map((part) => stringAt(part, 'text') ?? '')

@@ -1,7 +1,6 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
-import { outputsOf } from '../backend/events.ts';
-import type { NumberedStep } from '../backend/model.ts';
+import { outputsOf, type NumberedStep } from '../backend/events.ts';
 import { isWithin } from '../files.ts';
 import { filesOfPatch, patchOfCall, workingFolderOf, type PatchedFile } from '../protocol/patch-call.ts';
 import { valueAt, type JsonObject } from '../wire/json.ts';
@@ -27,7 +26,7 @@ export class PatchGuard {
     // A tool call is always the last step of its response.
     const last = steps.at(-1);
     if (!last || 'say' in last.step) return steps;
-    const files = outputsOf(last.step, last.id)
+    const files = outputsOf(last)
       .flatMap((output) => ('event' in output ? (patchOfCall(valueAt(output.event, 'item')) ?? []) : []))
       .flatMap(({ patch, workdir }) => this.#place(filesOfPatch(patch), workdir, request));
 

@@ -71,7 +71,7 @@ export function resultOf(observed: Observed, { live, home, redact: rules }: Stag
   return {
     recording,
     problems: [
-      ...[...patches.refusals].map(redact),
+      ...[...patches.refusals, ...model.problems()].map(redact),
       ...unserved.map(
         (prompt) => `the scripted model did not serve the turn ${JSON.stringify(prompt.slice(0, 80))}`,
       ),

@@ -124,6 +124,7 @@ export class Stage {
         return routing.inspect(frame);
       },
     });
+    child.on('stdout', this.model.watch());
     this.#launches.push({ process: child, capture, home, clientEnv, usesMock: routing.usesMock });
     return child;
   }

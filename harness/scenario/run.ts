@@ -66,7 +66,7 @@ async function play(stage: Stage, fixtures: Fixtures, name: string, scenario: Sc
       step: (step) => stage.note({ step }),
       observe: (observed) => stage.note({ observed }),
       observeModel() {
-        const view = modelViewOf(stage.model.requests.at(-1));
+        const view = modelViewOf(stage.model.observe());
         stage.note({ observed: { model: digestOf(view) } });
         return view;
       },

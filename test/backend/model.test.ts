@@ -35,14 +35,53 @@ t.test('a reply is split at each tool call, and goes on only in its own turn', a
   t.same(ask(model, [user('go'), output]), [{ say: 'b' }]);
 });
 
+t.test('a retry gets the steps after a failure, or else the same failure', async (t) => {
+  const down = { http: { status: 500 } };
+  const model = new ScriptedModel([
+    { steps: [{ say: 'a' }, { fail: 'disconnect' }, down, { say: 'b' }] },
+    { steps: [{ say: 'c' }, { fail: 'disconnect' }] },
+    { steps: [{ http: { status: 401 } }] },
+    { steps: [{ say: 'logged in' }] },
+  ]);
+  const thrice = (turn) => [1, 2, 3].map(() => ask(model, [user('go')], turn));
+  t.same(thrice('one'), [[{ say: 'a' }, { fail: 'disconnect' }], [down], [{ say: 'b' }]]);
+  t.same(thrice('two').slice(1), [[{ fail: 'disconnect' }], [{ fail: 'disconnect' }]]);
+  t.same(thrice('three')[1], [{ say: 'logged in' }], 'a 401 goes on to the next reply');
+});
+
+t.test('a reply goes on after a compaction has dropped its call from the history', async (t) => {
+  const model = new ScriptedModel([{ steps: [{ run: 'ls' }, { say: 'b' }] }]);
+  ask(model, [user('go')]);
+  const output = { type: 'function_call_output', call_id: 'call_1_1', output: '' };
+  t.same(ask(model, [user('go'), output, { type: 'compaction_trigger' }]), [{ compact: true }]);
+  t.same(ask(model, [user('go'), { type: 'compaction' }]), [{ say: 'b' }]);
+});
+
+t.test("a sub-agent's task is its prompt, and its late report needs no reply", async (t) => {
+  const model = new ScriptedModel([
+    { when: 'count', steps: [{ say: 'three' }] },
+    { when: 'go', steps: [{ say: 'a' }] },
+  ]);
+  const message = (...content) => ({ type: 'agent_message', content });
+  t.same(ask(model, [message({ text: 'NEW_TASK' }, { encrypted_content: 'count' })], 'child'), [{ say: 'three' }]);
+  ask(model, [user('go')]);
+  t.same(ask(model, [user('go'), { role: 'assistant' }, message({ text: 'count: three' })]), []);
+  t.same(ask(model, [user('go'), { role: 'assistant' }, user('<subagent_notification>count')]), []);
+  t.same(model.unscripted, []);
+});
+
 t.test('a script file is read as saved, and its mistakes are named', async (t) => {
   const root = folder(t, {
     'good.json': '\uFEFF[\r\n{"steps":[{"say":["a",{"gate":"g"}]}]}\r\n]',
     'typo.json': '[\n{"steps":[\n{"sya":"a"}]}]',
+    'stray.json': '[{"steps":[{"mcp":{"server":"a","tool":"b"},"arguments":{}}]}]',
+    'child.json': '[{"steps":[{"agent":"a","task":"b","steps":[\n{"say":1}]}]}]',
     'two.json': '[{"steps":[{"say":"a","run":"b"}]}]',
   });
   t.same(await loadScript(join(root, 'good.json')), [{ steps: [{ say: ['a', { gate: 'g' }] }] }]);
   const typo = await loadScript(join(root, 'typo.json')).catch((error) => `${error.message} ${error.hint}`);
   t.match(typo, /typo\.json:3: .*sya.*say/);
   await t.rejects(loadScript(join(root, 'two.json')), /exactly one of say, think/);
+  await t.rejects(loadScript(join(root, 'stray.json')), /mcp step does not take arguments/);
+  await t.rejects(loadScript(join(root, 'child.json')), /child\.json:2: /);
 });

@@ -45,6 +45,8 @@ const bundles = await Promise.all([
     readdirSync('bin').map((name) => `bin/${name}`),
     FOR_REPLAY,
   ),
+  // The MCP SDK is no dependency, so the parts of it that fixtures use are inlined here.
+  commonJs({ 'bundles/mcp-fixture': 'harness/scenario/mcp/serve.ts' }, []),
   // Jest cannot require() an ES module.
   commonJs(['harness/index.ts'], FOR_REPLAY),
   build({ ...shared, entryPoints: ['harness/index.ts'], format: 'esm', packages: 'external' }),

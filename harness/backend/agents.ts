@@ -44,7 +44,15 @@ export class Tasks {
     const due = new Promise<void>((resolve) => (release = resolve));
     void this.#progress.turnEnded(parent.id).then(release);
     const own = step.steps && numbered(step.steps, id ?? '');
-    this.#tasks.push({ parent, agent: step.agent, prompt: step.task, steps: own, isTaken: false, due, release });
+    this.#tasks.push({
+      parent,
+      agent: step.agent,
+      prompt: step.task,
+      steps: own,
+      isTaken: false,
+      due,
+      release,
+    });
   }
 
   /** The task that this request asks about, if it comes from a sub-agent. */

@@ -26,7 +26,12 @@ const LONGEST_WAIT_MS = 600_000;
 const SHORTEST_WAIT_MS = 10_000;
 
 /** The output item with which a step calls a tool, if it does. Codex uses the call's id as its item's id. */
-export function callOf(step: Action, id: string, request: JsonObject, handles: Handles): JsonObject | undefined {
+export function callOf(
+  step: Action,
+  id: string,
+  request: JsonObject,
+  handles: Handles,
+): JsonObject | undefined {
   const call_id = `call_${id}`;
   const call = (name: string, input: JsonObject | string = {}, namespace?: string): JsonObject =>
     typeof input === 'string'
@@ -81,7 +86,8 @@ function newerAgentCall(step: Action, { agents }: Handles, request: JsonObject):
 }
 
 function olderAgentCall(step: Action, { agents }: Handles): AgentCall {
-  if ('wait' in step) return ['wait_agent', { targets: [agents.get(step.wait)?.id ?? step.wait], timeout_ms: LONGEST_WAIT_MS }];
+  if ('wait' in step)
+    return ['wait_agent', { targets: [agents.get(step.wait)?.id ?? step.wait], timeout_ms: LONGEST_WAIT_MS }];
   if ('close' in step) return ['close_agent', { target: agents.get(step.close)?.id ?? step.close }];
   if (!('agent' in step)) return undefined;
   const target = agents.get(step.agent)?.id;

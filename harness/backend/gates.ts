@@ -20,7 +20,9 @@ export class Signals {
 
   async when(name: string): Promise<void> {
     if (this.has(name)) return;
-    await new Promise<void>((resolve) => this.#waiting.set(name, [...(this.#waiting.get(name) ?? []), resolve]));
+    await new Promise<void>((resolve) =>
+      this.#waiting.set(name, [...(this.#waiting.get(name) ?? []), resolve]),
+    );
   }
 }
 

@@ -96,7 +96,8 @@ export function missedSteps(turn: TurnState, progress: Progress): string[] {
 
 /** A stream can be dropped for new input only where it waits. */
 export function holdsGate({ step }: NumberedStep): boolean {
-  const text = 'say' in step ? step.say : 'think' in step ? step.think : 'propose' in step ? step.propose : '';
+  const text =
+    'say' in step ? step.say : 'think' in step ? step.think : 'propose' in step ? step.propose : '';
   return 'gate' in step || [text].flat().some((part) => typeof part !== 'string');
 }
 
@@ -108,7 +109,9 @@ function whyMissed(numbered: NumberedStep, turn: TurnState, progress: Progress, 
     if (turn.isObserved || progress.hasItem(stringAt(call, 'call_id') ?? '')) return undefined;
     const isMissed = (isShown && SHOWN_AS_ITEM.some((verb) => verb in step)) || isRefusal(result);
     const said = result.replace(/^Chunk ID: [^]*?\nOutput:\n/, '').trim();
-    return isMissed ? `Codex showed nothing, and told the model ${shorten(JSON.stringify(said), 300)}` : undefined;
+    return isMissed
+      ? `Codex showed nothing, and told the model ${shorten(JSON.stringify(said), 300)}`
+      : undefined;
   }
   const isAbsent =
     ('propose' in step && !progress.hasItemOfType(turn.id, 'plan')) ||

@@ -163,7 +163,8 @@ export class ScriptedModel implements Model {
       return this.#replies.takeCompaction() ?? [{ step: { compact: true }, id: 'compaction' }];
     }
     // Codex asks once more when the report of a sub-agent arrives during the last response.
-    if (turn.responses.length > 0 && countPrompts(request) === turn.prompts && bringsReport(request)) return [];
+    if (turn.responses.length > 0 && countPrompts(request) === turn.prompts && bringsReport(request))
+      return [];
 
     const prompt = promptOf(request);
     const task = this.#tasks.take(request);
@@ -176,10 +177,11 @@ export class ScriptedModel implements Model {
 
   #nextResponse(turn: TurnState, request: JsonObject): NumberedStep[] {
     const steps: NumberedStep[] = [];
-    for (let next; (next = turn.rest[0]); ) {
+    for (let next; (next = turn.rest[0]);) {
       const { step, id } = next;
       // Codex leaves out a server that is still starting, and lists its tools anew for each request.
-      const startup = 'mcp' in step && !isOptional(step) && this.#progress.startupOf(turn.thread, step.mcp.server);
+      const startup =
+        'mcp' in step && !isOptional(step) && this.#progress.startupOf(turn.thread, step.mcp.server);
       if (startup) return [...steps, this.#gateUntil(startup), { step: ASK_AGAIN, id: 'again' }];
 
       const call = callOf(step, id, request, this.#handlesOf(turn));
@@ -198,7 +200,14 @@ export class ScriptedModel implements Model {
 
   #turnOf(thread: string, id: string | undefined): TurnState {
     const key = `${thread} ${id}`;
-    const turn = this.#turns.get(key) ?? { id, thread, responses: [], results: new Map(), rest: [], prompts: 0 };
+    const turn = this.#turns.get(key) ?? {
+      id,
+      thread,
+      responses: [],
+      results: new Map(),
+      rest: [],
+      prompts: 0,
+    };
     this.#turns.set(key, turn);
     return turn;
   }

@@ -94,7 +94,8 @@ export interface Reply {
 export type Script = Reply[];
 
 /** A PNG of one black pixel, in base64. */
-export const PIXEL = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg==';
+export const PIXEL =
+  'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg==';
 
 /** A patch that creates a file, for a `patch` step. */
 export function addFile(path: string, text: string): string {

@@ -30,6 +30,11 @@ export async function stream(
   response.end(batch.join(''));
 }
 
-export function send(response: ServerResponse, status: number, body: Json, headers?: Record<string, string>): void {
+export function send(
+  response: ServerResponse,
+  status: number,
+  body: Json,
+  headers?: Record<string, string>,
+): void {
   response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(JSON.stringify(body));
 }

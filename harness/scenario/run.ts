@@ -41,7 +41,7 @@ async function attemptAll(name: string, scenario: Scenario, options: StageOption
     const fixtures = new Fixtures(stage);
     try {
       const failure = await play(stage, fixtures, name, scenario, attempt < (scenario.options.attempts ?? 1));
-      if (failure !== RETRY) return conclude(await stage.finish(), failure, options);
+      if (failure !== RETRY) return conclude(await stage.finish(), fixtures.failure ?? failure, options);
     } finally {
       await stage.close();
       fixtures.close();

@@ -32,20 +32,23 @@ async function missed(options, body, version = NEW) {
   return model.problems();
 }
 
-t.test('each kind of step that Codex refuses is reported with the reason, unless it is optional', async (t) => {
-  const problems = await missed({}, async (thread, { model }) => {
-    // The first command prints something, or the run would be repeated for having lost all output.
-    model.reply({ run: 'echo fine; false' }, ...REFUSED.map(([step]) => step));
-    await thread.runTurn('Go');
-    model.reply(...REFUSED.map(([step]) => ({ ...step, optional: true })));
-    await thread.runTurn('Again');
-  });
-  t.equal(problems.length, REFUSED.length);
-  for (const [index, [step, reason]] of REFUSED.entries()) {
-    t.match(problems[index], JSON.stringify(step));
-    t.match(problems[index], reason);
-  }
-});
+t.test(
+  'each kind of step that Codex refuses is reported with the reason, unless it is optional',
+  async (t) => {
+    const problems = await missed({}, async (thread, { model }) => {
+      // The first command prints something, or the run would be repeated for having lost all output.
+      model.reply({ run: 'echo fine; false' }, ...REFUSED.map(([step]) => step));
+      await thread.runTurn('Go');
+      model.reply(...REFUSED.map(([step]) => ({ ...step, optional: true })));
+      await thread.runTurn('Again');
+    });
+    t.equal(problems.length, REFUSED.length);
+    for (const [index, [step, reason]] of REFUSED.entries()) {
+      t.match(problems[index], JSON.stringify(step));
+      t.match(problems[index], reason);
+    }
+  },
+);
 
 t.test('a refusal fails the scenario, unless the scenario records what the model was told', async (t) => {
   const run = (observes) =>
@@ -61,32 +64,45 @@ t.test('a refusal fails the scenario, unless the scenario records what the model
 t.test('a client that has opted out of items is judged by what the model was told', async (t) => {
   const capabilities = { optOutNotificationMethods: ['item/started', 'item/completed'] };
   const problems = await missed({ capabilities }, async (thread, { model }) => {
-    model.reply({ run: 'true' }, { search: 'geese' }, { agent: 'a', task: 'b', steps: [] }, { wait: 'a' }, { tool: 'none' });
+    model.reply(
+      { run: 'true' },
+      { search: 'geese' },
+      { agent: 'a', task: 'b', steps: [] },
+      { wait: 'a' },
+      { tool: 'none' },
+    );
     await thread.runTurn('Go');
   });
   t.match(problems, [/unsupported call: none/]);
   t.equal(problems.length, 1);
 });
 
-t.test('steps that Codex never asks for are reported, and those that the client cuts off are not', async (t) => {
-  const problems = await missed({ retries: false }, async (thread, { model }) => {
-    model.reply({ say: ['a', model.gate()] }, { run: 'true' }, { say: 'cut off' });
-    const turn = await thread.startTurn('Go');
-    await turn.waitFor('item/agentMessage/delta');
-    await turn.interrupt();
-    await turn.completed();
-    model.reply({ say: 'a' }, { http: { status: 400 } });
-    await thread.runTurn('Go');
-    model.reply({ fail: { code: 'context_length_exceeded', message: 'Too long.' } }, { say: 'never' });
-    await thread.runTurn('Go');
-  });
-  t.match(problems, [/"http".*the response had begun/, /"never".*did not try again/]);
-  t.equal(problems.length, 2);
-});
+t.test(
+  'steps that Codex never asks for are reported, and those that the client cuts off are not',
+  async (t) => {
+    const problems = await missed({ retries: false }, async (thread, { model }) => {
+      model.reply({ say: ['a', model.gate()] }, { run: 'true' }, { say: 'cut off' });
+      const turn = await thread.startTurn('Go');
+      await turn.waitFor('item/agentMessage/delta');
+      await turn.interrupt();
+      await turn.completed();
+      model.reply({ say: 'a' }, { http: { status: 400 } });
+      await thread.runTurn('Go');
+      model.reply({ fail: { code: 'context_length_exceeded', message: 'Too long.' } }, { say: 'never' });
+      await thread.runTurn('Go');
+    });
+    t.match(problems, [/"http".*the response had begun/, /"never".*did not try again/]);
+    t.equal(problems.length, 2);
+  },
+);
 
 for (const version of [OLD, NEW]) {
   t.test(`a call waits for an MCP server that misses the grace period of ${version}`, async (t) => {
-    const slow = { transport: 'http', gate: 'start', tools: { echo: { annotations: { readOnlyHint: true } } } };
+    const slow = {
+      transport: 'http',
+      gate: 'start',
+      tools: { echo: { annotations: { readOnlyHint: true } } },
+    };
     const problems = await missed(
       { mcp: { slow } },
       async (thread, { model }) => {

@@ -63,7 +63,9 @@ t.test("a sub-agent's task is its prompt, and its late report needs no reply", a
     { when: 'go', steps: [{ say: 'a' }] },
   ]);
   const message = (...content) => ({ type: 'agent_message', content });
-  t.same(ask(model, [message({ text: 'NEW_TASK' }, { encrypted_content: 'count' })], 'child'), [{ say: 'three' }]);
+  t.same(ask(model, [message({ text: 'NEW_TASK' }, { encrypted_content: 'count' })], 'child'), [
+    { say: 'three' },
+  ]);
   ask(model, [user('go')]);
   t.same(ask(model, [user('go'), { role: 'assistant' }, message({ text: 'count: three' })]), []);
   t.same(ask(model, [user('go'), { role: 'assistant' }, user('<subagent_notification>count')]), []);

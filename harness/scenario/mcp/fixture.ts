@@ -5,6 +5,8 @@ export interface McpFixture {
   /** Default: `stdio`. `http` is streamable HTTP on loopback. */
   transport?: 'stdio' | 'http';
   tools?: Record<string, McpTool>;
+  /** Lists the tools in pages of this many. Default: all on one. */
+  pageSize?: number;
   instructions?: string;
   /** Over HTTP, demands this bearer token, or one from its own authorisation server. */
   auth?: { bearer: string } | 'oauth';
@@ -29,7 +31,10 @@ export interface McpTool {
   };
   /** Holds each result until `model.open(gate)`. */
   gate?: string;
-  /** Gives a text or a whole MCP result. What it throws becomes a JSON-RPC error. Default: `ok`. */
+  /**
+   * Gives a text, a whole MCP result, or `{ error: { message, code? } }` for a JSON-RPC error. Default: `ok`.
+   * What it throws fails the scenario.
+   */
   run?: (call: McpCall) => string | JsonObject | Promise<string | JsonObject>;
 }
 
@@ -47,6 +52,8 @@ export interface McpCall extends McpCaller {
   headers: Record<string, string | string[] | undefined>;
   /** Sends `elicitation/create` with these params, and gives the answer. */
   elicit: (params: JsonObject) => Promise<JsonObject>;
+  /** Sends `notifications/progress` if the call asked for progress, and says whether it did. */
+  progress: (message: string) => Promise<boolean>;
 }
 
 /** A fixture that is being served. */

@@ -11,7 +11,7 @@ import { createSession, type Host } from './session.ts';
 
 /** Serves a fixture on loopback: as streamable HTTP, and to the relays that stand for it on stdio. */
 export async function serveFixture(host: Host): Promise<Listener> {
-  const { fixture, pass } = host;
+  const { fixture, pass, onError } = host;
   const admits = createGuard(fixture.auth);
   const sessions = new Map<unknown, StreamableHTTPServerTransport>();
 
@@ -46,10 +46,16 @@ export async function serveFixture(host: Host): Promise<Listener> {
 
   const relays = new Set<Duplex>();
   const server = createServer({ maxHeaderSize: 2 ** 20 }, (request, response) => {
-    overHttp(request, response).catch(() => response.destroy());
+    overHttp(request, response).catch((error: unknown) => {
+      if (!request.socket.destroyed) onError('its HTTP server', error);
+      response.destroy();
+    });
   }).on('upgrade', (request, socket) => {
     relays.add(socket);
-    overStdio(request, socket).catch(() => socket.destroy());
+    overStdio(request, socket).catch((error: unknown) => {
+      if (!socket.destroyed) onError('its stdio server', error);
+      socket.destroy();
+    });
   });
   const listener = await listen(server);
   return {

@@ -39,7 +39,7 @@ t.test(
       // The first command prints something, or the run would be repeated for having lost all output.
       model.reply({ run: 'echo fine; false' }, ...REFUSED.map(([step]) => step));
       await thread.runTurn('Go');
-      model.reply(...REFUSED.map(([step]) => ({ ...step, optional: true })));
+      model.reply(...REFUSED.map(([step]) => Object.assign({ optional: true }, step)));
       await thread.runTurn('Again');
     });
     t.equal(problems.length, REFUSED.length);

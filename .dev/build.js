@@ -40,7 +40,6 @@ const commonJs = (entryPoints, inlined) =>
 const bundles = await Promise.all([
   commonJs({ 'bundles/all-commands': 'harness/cli/all-commands.ts' }, [...FOR_REPLAY, ...FOR_CLI]),
   commonJs({ 'bundles/serve-only': 'harness/cli/serve-only.ts' }, [...FOR_REPLAY, 'commander']),
-  commonJs({ 'bundles/stand-in': 'harness/cli/stand-in.ts' }, FOR_REPLAY),
   commonJs(
     readdirSync('bin').map((name) => `bin/${name}`),
     FOR_REPLAY,

@@ -4,10 +4,10 @@ export type { ClientMethod, ParamsOf, ResultOf, ServerMethod } from './protocol/
 export type { Frame } from './wire/frame.ts';
 export type { Json, JsonObject } from './wire/json.ts';
 
-export { openTape, type Tape, type TapeStreams } from './tapes/tape.ts';
-export type { TapeOptions } from './tapes/deck.ts';
+export { openTape, type Tape, type TapeStreams, type Wait } from './tapes/control/tape.ts';
+export type { TapeOptions } from './tapes/options.ts';
 export type { Addition, CheckedEdit as Edit } from './edits/edit.ts';
-export type { FaultName, FaultSpec } from './replay/faults/catalog.ts';
+export type { FaultName, FaultSpec } from './edits/faults/catalog.ts';
 
 export {
   scenario,

@@ -3,6 +3,7 @@ import { runProgram, type Commands } from './program.ts';
 const COMMANDS: Commands = {
   record: () => import('./commands/record.ts'),
   run: () => import('./commands/run.ts'),
+  control: () => import('./commands/control.ts'),
   serve: () => import('./commands/serve.ts'),
   check: () => import('./commands/check.ts'),
   diff: () => import('./commands/diff.ts'),

@@ -1,6 +1,8 @@
-import { mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Script } from 'node:vm';
+import { crc32 } from 'node:zlib';
+import { makeFolder } from '../files.ts';
 
 /**
  * Runs a bundle from `dist/bundles`, with the bytecode that V8 compiled the last time it did this job.
@@ -11,13 +13,13 @@ export function loadBundle<Exports>(name: string, job: string, cacheFolder: stri
   const cache = join(cacheFolder, 'bytecode', `${name}-${job}-${process.version}`);
   // V8 checks only the length of the source, so a rebuilt bundle has to be told apart here.
   const { ino, ctimeMs } = statSync(filename);
-  const stamp = Buffer.from(`${ino} ${ctimeMs}\n`);
+  const stamp = `${ino} ${ctimeMs}`;
 
   const cachedData = readCache(cache, stamp);
   const source = `(function (module, require, __filename) {${readFileSync(filename, 'utf8')}\n})`;
   const script = new Script(source, { filename, cachedData });
   if (!cachedData || script.cachedDataRejected) {
-    process.once('exit', () => writeCache(cache, Buffer.concat([stamp, script.createCachedData()])));
+    process.once('exit', () => writeCache(cache, stamp, script.createCachedData()));
   }
 
   const module = { exports: {} as Exports };
@@ -25,19 +27,25 @@ export function loadBundle<Exports>(name: string, job: string, cacheFolder: stri
   return module.exports;
 }
 
-function readCache(file: string, stamp: Buffer): Buffer | undefined {
+function readCache(file: string, stamp: string): Buffer | undefined {
   try {
     const bytes = readFileSync(file);
-    return bytes.subarray(0, stamp.length).equals(stamp) ? bytes.subarray(stamp.length) : undefined;
+    const bytecode = bytes.subarray(bytes.indexOf('\n') + 1);
+    return bytes.subarray(0, -bytecode.length).equals(headerFor(bytecode, stamp)) ? bytecode : undefined;
   } catch {
     return undefined;
   }
 }
 
-function writeCache(file: string, bytes: Buffer): void {
+/** V8 does not check the bytecode itself, and crashes or hangs on a damaged one. */
+function headerFor(bytecode: Buffer, stamp: string): Buffer {
+  return Buffer.from(`${stamp} ${crc32(bytecode)}\n`);
+}
+
+function writeCache(file: string, stamp: string, bytecode: Buffer): void {
   try {
-    mkdirSync(dirname(file), { recursive: true });
-    writeFileSync(`${file}.${process.pid}`, bytes);
+    makeFolder(dirname(file));
+    writeFileSync(`${file}.${process.pid}`, Buffer.concat([headerFor(bytecode, stamp), bytecode]));
     renameSync(`${file}.${process.pid}`, file);
   } catch {
     // Without the cache the next start is slower, and that is all.

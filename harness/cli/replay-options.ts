@@ -1,12 +1,11 @@
 import { InvalidArgumentError, type Command } from 'commander';
+import { COUNT, PACE, SECONDS, type ValueCheck } from '../tapes/options.ts';
 
-/** Adds the flags of `ReplayOptions`, except for the fault. */
+/** Adds the flags of `ReplayOptions`. */
 export function withReplayOptions(command: Command): Command {
   return command
-    .option(
-      '--pace <pace>',
-      '`instant` (default), `recorded`, or a factor for the recorded delays',
-      parsePace,
+    .option('--pace <pace>', '`instant` (default), `recorded`, or a factor for the recorded delays', (text) =>
+      parseValue(text, PACE),
     )
     .option(
       '--stall-timeout <seconds>',
@@ -16,32 +15,24 @@ export function withReplayOptions(command: Command): Command {
     .option('--apply-files', "make the recorded file changes, inside the client's working directory");
 }
 
-export function withFaultOption(command: Command): Command {
-  return command.option(
-    '--fault <name[@line]>',
-    'lay a fault over the replay, such as crash (see `sweep --help`)',
-    (fault: string, earlier?: string) => {
-      if (earlier === undefined) return fault;
-      throw new InvalidArgumentError('Give one fault at a time; `sweep` runs several.');
-    },
-  );
+export function withEditOptions(command: Command): Command {
+  return command
+    .option('--edits <file>', 'a JSON file that says how the server differs from the real one')
+    .option(
+      '--fault <name[@place]>',
+      'lay a fault over the replay, such as crash (see `sweep --help`)',
+      (fault: string, earlier?: string) => {
+        if (earlier === undefined) return fault;
+        throw new InvalidArgumentError('Give one fault at a time; `sweep` runs several.');
+      },
+    );
 }
 
-/** Timers cannot wait for longer. */
-const MAX_SECONDS = 1_000_000;
+export const parseSeconds = (text: string) => parseValue(text, SECONDS) as number;
+export const parseCount = (text: string) => parseValue(text, COUNT) as number;
 
-export function parseSeconds(text: string): number {
-  if (/^\d*\.?\d+$/.test(text) && Number(text) <= MAX_SECONDS) return Number(text);
-  throw new InvalidArgumentError(`Give a number from 0 to ${MAX_SECONDS}.`);
-}
-
-export function parseCount(text: string): number {
-  if (/^[1-9]\d*$/.test(text)) return Number(text);
-  throw new InvalidArgumentError('Give a whole number from 1 on.');
-}
-
-function parsePace(text: string): string | number {
-  if (text === 'instant' || text === 'recorded') return text;
-  if (/^\d*\.?\d+$/.test(text)) return Number(text);
-  throw new InvalidArgumentError('Give instant, recorded or a number such as 0.5.');
+function parseValue(text: string, [fits, expected]: ValueCheck): string | number {
+  const value = /^\d*\.?\d+$/.test(text) ? Number(text) : text;
+  if (fits(value)) return value;
+  throw new InvalidArgumentError(`Give ${expected}.`);
 }

@@ -40,7 +40,13 @@ export class EditMatcher {
       if (isApplied) return [];
       const [reason, hint] = this.#whyUnused(edit, matches);
       const message = `${nameEdit(edit, index)} never applied: ${reason}`;
-      return editFinding('edit-unused', { recording, method: edit.at, message, hint });
+      return editFinding('edit-unused', {
+        recording,
+        method: edit.at,
+        path: `edits[${index}]`,
+        message,
+        hint,
+      });
     });
   }
 

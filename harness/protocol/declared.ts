@@ -28,6 +28,11 @@ export type ClientMethod = IfDeclared<
   keyof (CodexTape.ClientRequests & CodexTape.ClientNotifications),
   string
 >;
+/** What a client's frame can go by: its own method, or that of the request that it answers. */
+export type SentMethod = IfDeclared<
+  keyof (CodexTape.ClientRequests & CodexTape.ClientNotifications & CodexTape.ServerRequests),
+  string
+>;
 export type ServerMethod = IfDeclared<
   keyof (CodexTape.ServerRequests & CodexTape.ServerNotifications),
   string
@@ -69,11 +74,11 @@ type DeepPartial<T, Also> = T extends (infer Element)[]
       : { [Key in keyof T]?: DeepPartial<T[Key], Also> } | Also
     : T | Also;
 
-/** A request or notification as the client sent it. */
+/** A request or notification as the client sent it, or its answer to a request of the server. */
 export type SentFrame<Method> = IfDeclared<
   Method extends ClientMethod
     ? { id?: string | number; method: Method; params: Member<Method, 'params'> }
-    : never,
+    : { id: string | number; result?: Member<Method, 'result'>; error?: Json },
   Frame
 >;
 

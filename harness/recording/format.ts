@@ -19,6 +19,10 @@ export interface Meta extends JsonObject {
   scenario?: string;
   /** What that scenario sets out to show. */
   claim?: string;
+  /** The model script that it was made with: its path in the project, and a digest. With no script it is `{}`. */
+  model?: { file?: string; digest?: string };
+  /** What the files held that the command line gave Codex to read: a JSON object, or else a digest. */
+  files?: Json[];
   /** Made with a real login and the real model. */
   live?: boolean;
   /** Made with the config and skills of a real home. */

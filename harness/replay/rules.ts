@@ -21,6 +21,19 @@ export const REPLAY_RULES = {
     severity: 'breaking',
     summary: 'The client did not start a server that the recording holds.',
   },
+  swapped: {
+    severity: 'breaking',
+    summary:
+      "The client went on as one recorded server's client did, after it had been given another's answer.",
+  },
+  'stale-script': {
+    severity: 'breaking',
+    summary: 'The model script has changed since the recording was made.',
+  },
+  'unused-tape': {
+    severity: 'risky',
+    summary: 'No test opened this recording. Only `run --unused report` looks for these.',
+  },
   stalled: {
     severity: 'breaking',
     summary: 'The client and the replay each waited for the other until the time limit.',

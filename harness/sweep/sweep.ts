@@ -3,8 +3,8 @@ import type { Config } from '../config/config.ts';
 import { codeOf, messageOf, TapeError } from '../errors.ts';
 import type { Finding, Report } from '../findings.ts';
 import type { Recording } from '../recording/format.ts';
-import { faultNamed, parseFault, type FaultName, type FaultSpec } from '../replay/faults/catalog.ts';
-import { createReplay, type ReplayOptions } from '../replay/replay.ts';
+import { faultNamed, parseFault, type FaultName, type FaultSpec } from '../edits/faults/catalog.ts';
+import type { ReplayOptions } from '../replay/replay.ts';
 import { namesRecording } from '../report/accept.ts';
 import { formatFinding } from '../report/text.ts';
 import { sweepFinding } from './rules.ts';
@@ -42,11 +42,7 @@ const OUTPUT_LINES = 8;
 export async function sweep(options: SweepOptions): Promise<{ rows: SweepRow[]; report: Report }> {
   const { recording, command, faults, replay, config, jobs, timeout } = options;
   for (const fault of faults) parseFault(fault);
-  const clean = await runTrial(
-    createReplay(recording, replay, config),
-    command,
-    Math.max(timeout ?? 0, CLEAN_LIMIT),
-  );
+  const clean = await runTrial(recording.path, replay, config, command, Math.max(timeout ?? 0, CLEAN_LIMIT));
   if (clean.exitCode !== 0 || clean.report.findings.length > 0) {
     const how =
       clean.hang ?? (clean.exitCode === 0 ? 'it left the recording' : `it exited with ${clean.exitCode}`);
@@ -74,18 +70,17 @@ export async function sweep(options: SweepOptions): Promise<{ rows: SweepRow[]; 
 
 async function rowFor(fault: FaultSpec, limit: number, options: SweepOptions): Promise<SweepRow> {
   const { recording, command, config, reproduce } = options;
-  let replay;
+  let trial;
   try {
-    replay = createReplay(recording, { ...options.replay, fault }, config);
+    trial = await runTrial(recording.path, { ...options.replay, fault }, config, command, limit);
   } catch (error) {
     if (codeOf(error) !== 'unavailable') throw error;
     return { fault, result: 'does not apply', note: messageOf(error) };
   }
-  const trial = await runTrial(replay, command, limit);
   const [missed] = trial.report.unchecked;
   if (missed && !trial.hang) return { fault, result: 'does not apply', note: missed.reason };
 
-  const { name, line } = replay.settings.fault!;
+  const [{ name }, { line }] = [parseFault(fault), trial];
   const { result, rule, message } = classify(name, trial);
   if (!rule) return { fault, result };
   const accepted = config.accept.find(

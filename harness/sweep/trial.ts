@@ -1,11 +1,12 @@
 import { basename } from 'node:path';
 import { onExit } from 'signal-exit';
+import type { Config } from '../config/config.ts';
 import type { Report } from '../findings.ts';
-import type { Replay } from '../replay/replay.ts';
+import { Privacy } from '../replay/match/privacy.ts';
+import { DEFAULT_STALL_TIMEOUT } from '../replay/replay.ts';
 import { onStuck, startCommand } from '../tapes/command.ts';
-import { replayDeck } from '../tapes/deck.ts';
-import { omissions } from '../tapes/verdict.ts';
-
+import type { TapeOptions } from '../tapes/options.ts';
+import { Suite } from '../tapes/suite.ts';
 /** How one run of the user's command went. */
 export interface Trial {
   exitCode: number;
@@ -17,6 +18,8 @@ export interface Trial {
   report: Report;
   /** The client sent everything that the recording holds. */
   isComplete: boolean;
+  /** Where the fault was placed. */
+  line: number | undefined;
 }
 
 const KEPT_OUTPUT = 64 * 1024;
@@ -25,10 +28,16 @@ const KEPT_OUTPUT = 64 * 1024;
 const NEVER_SETTLED = /unsettled top-level await|Promise resolution is still pending/;
 
 /** Runs a command against a replay, for at most `limit` seconds. It leaves no process behind. */
-export async function runTrial(replay: Replay, command: string[], limit: number): Promise<Trial> {
-  const deck = replayDeck(replay);
+export async function runTrial(
+  path: string,
+  options: TapeOptions,
+  config: Config,
+  command: string[],
+  limit: number,
+): Promise<Trial> {
+  const suite = await Suite.open(path, { ...options, record: 'none' }, { config, remark: () => {} });
   const start = performance.now();
-  const running = startCommand(command, deck.standIn, {
+  const running = startCommand(command, suite.standIn, {
     stdio: ['ignore', 'pipe', 'pipe'],
     detached: process.platform !== 'win32',
   });
@@ -43,7 +52,7 @@ export async function runTrial(replay: Replay, command: string[], limit: number)
     running.killAll();
   };
   const timer = setTimeout(() => giveUp(`it was still running after ${limit} s`), limit * 1000);
-  const unwatch = onStuck(deck, replay.settings.stallTimeout, () =>
+  const unwatch = onStuck(suite.tapes, options.stallTimeout ?? DEFAULT_STALL_TIMEOUT, () =>
     giveUp('it kept running after the replay had failed'),
   );
 
@@ -53,19 +62,28 @@ export async function runTrial(replay: Replay, command: string[], limit: number)
       unwatch();
     });
     const seconds = (performance.now() - start) / 1000;
-    const report = await deck.finish();
+    const report = await suite.verify();
     const isNode = basename(command[0]!, '.exe') === 'node';
     if (exitCode !== 0 && ((exitCode === 13 && isNode) || NEVER_SETTLED.test(output))) {
       hang ??= 'it was waiting for a promise that never settles';
     }
     if (report.findings.some(({ rule }) => rule === 'stalled'))
       hang ??= 'it was waiting until the replay gave up';
-    const isComplete = omissions(replay, deck.events()).length === 0;
-    return { exitCode, seconds, hang, output: replay.privacy.hideText(output), report, isComplete };
+    const omissions = await Promise.all(suite.tapes.map((tape) => tape.omissions()));
+    const isComplete = omissions.every(({ findings }) => findings.length === 0);
+    return {
+      exitCode,
+      seconds,
+      hang,
+      output: new Privacy(config.redact).hideText(output),
+      report,
+      isComplete,
+      line: suite.tapes[0]?.edits.fault?.line,
+    };
   } finally {
     forget();
     running.killAll();
     for (const stream of running.child.stdio) stream?.destroy();
-    await deck.close();
+    await suite.close();
   }
 }

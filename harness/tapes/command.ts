@@ -1,11 +1,11 @@
 import type { ChildProcess, SpawnOptions } from 'node:child_process';
-import { constants } from 'node:os';
 import { dirname, sep } from 'node:path';
 import spawn from 'cross-spawn';
 import { killProcessesIn } from '../codex/processes.ts';
 import { codeOf, messageOf, TapeError } from '../errors.ts';
-import type { Deck } from './deck.ts';
-import type { StandIn } from './install.ts';
+import { exitCodeOf } from '../wire/connection.ts';
+import type { StandIn } from './launcher/executables.ts';
+import type { ServedTape } from './served-tape.ts';
 
 /** The user's command, running with a stand-in on its PATH. */
 export interface RunningCommand {
@@ -22,13 +22,13 @@ export function startCommand(
   options: SpawnOptions,
 ): RunningCommand {
   // Every descendant inherits this variable, so that even one in a session of its own can be found.
-  const mark = `${dirname(dirname(path))}.command`;
+  const mark = `${dirname(path)}.command`;
   const child = spawn(program, args, {
     ...options,
-    env: { ...process.env, ...env, CODEX_TAPE_COMMAND: mark + sep },
+    env: { ...process.env, ...options.env, ...env, CODEX_TAPE_COMMAND: mark + sep },
   });
   const exited = new Promise<number>((resolve, reject) => {
-    child.once('exit', (code, signal) => resolve(code ?? exitCodeOf(signal!)));
+    child.once('exit', (code, signal) => resolve(code ?? exitCodeOf({ signal: signal! })));
     child.once('error', (error) => {
       const cause = codeOf(error) === 'ENOENT' ? 'there is no such program' : messageOf(error);
       reject(
@@ -53,22 +53,18 @@ export function startCommand(
   };
 }
 
-/** How a shell reports a death by this signal. */
-export function exitCodeOf(signal: NodeJS.Signals): number {
-  return 128 + constants.signals[signal];
-}
-
 /**
  * Calls back when a replay has failed and then seen no traffic for `seconds`, since some clients never notice
  * that their server has gone. Returns the function that stops the watch.
  */
-export function onStuck(deck: Deck, seconds: number, act: () => void): () => void {
+export function onStuck(tapes: ServedTape[], seconds: number, act: () => void): () => void {
   let [known, quiet] = [0, 0];
   const timer = setInterval(() => {
-    const events = deck.events();
-    quiet = events.length === known ? quiet + 1 : 0;
-    known = events.length;
-    if (seconds === 0 || quiet < seconds || !events.some(({ type }) => type === 'finding')) return;
+    const activity = tapes.reduce((sum, { traffic, launches }) => sum + traffic.chunks + launches.length, 0);
+    quiet = activity === known ? quiet + 1 : 0;
+    known = activity;
+    // In a folder, the tests that follow a failed one may well take their time without Codex.
+    if (seconds === 0 || quiet < seconds || !tapes.at(-1)?.hasFailed) return;
     clearInterval(timer);
     act();
   }, 1000);

@@ -1,4 +1,5 @@
 import type { EventEmitter } from 'node:events';
+import { constants } from 'node:os';
 import type { Readable, Writable } from 'node:stream';
 import type { Frame } from './frame.ts';
 
@@ -28,6 +29,11 @@ export interface ConnectionEvents {
 
 /** How a process ended. With `keepsStderrOpen`, a child of it holds stderr open until the tape closes. */
 export type Exit = ({ exit: number } | { signal: string }) & { keepsStderrOpen?: true };
+
+/** The exit code as a shell reports it: a death by a signal is 128 plus the signal's number. */
+export function exitCodeOf(exit: Exit): number {
+  return 'exit' in exit ? exit.exit : 128 + constants.signals[exit.signal as NodeJS.Signals];
+}
 
 /** Serves one connection to its end. It has written all of its output by then, and leaves the streams open. */
 export type Server = (connection: Connection) => Promise<Exit>;

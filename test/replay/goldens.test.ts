@@ -4,7 +4,7 @@ import t from 'tap';
 import { packagePath } from '../../harness/files.ts';
 import { isFrameEntry } from '../../harness/recording/format.ts';
 import { readRecording } from '../../harness/recording/read.ts';
-import { isServer } from '../../harness/replay/replay.ts';
+import { isServer } from '../../harness/tapes/player/processes.ts';
 import { stringifyJson, valueAt } from '../../harness/wire/json.ts';
 import { formatPath } from '../../harness/wire/path.ts';
 import { tape } from '../support/cli.ts';

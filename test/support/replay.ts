@@ -2,7 +2,7 @@ import { EventEmitter, once } from 'node:events';
 import { packagePath } from '../../harness/files.ts';
 import { findRecordings } from '../../harness/recording/find.ts';
 import { isFrameEntry, toRecording } from '../../harness/recording/format.ts';
-import { createReplay } from '../../harness/replay/replay.ts';
+import { Replay } from '../../harness/replay/replay.ts';
 import { parseFrame } from '../../harness/wire/frame.ts';
 import { stringifyJson } from '../../harness/wire/json.ts';
 import { LineSplitter } from '../../harness/wire/lines.ts';
@@ -65,7 +65,7 @@ export function recordingOf(recorded) {
 /** A player with no shell around it. `send` gives the frames that follow and the finding, if any. */
 export function playerOf(recording, { process = recording.processes[0], match = {}, folders = [] } = {}) {
   const config = { match: { ignore: [], strict: [], background: [], ...match }, redact: [] };
-  const replay = createReplay(recording, {}, config);
+  const replay = new Replay(recording, {}, config);
   const player = replay.player(process, folders);
   const framesOf = (outputs) => outputs.flatMap((output) => output.frame ?? []);
   return {

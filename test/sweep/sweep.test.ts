@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
 import { packagePath } from '../../harness/files.ts';
-import { FAULT_NAMES } from '../../harness/replay/faults/catalog.ts';
+import { FAULT_NAMES } from '../../harness/edits/faults/catalog.ts';
 import { folder, jsonl, tape } from '../support/cli.ts';
 import { lines } from '../support/replay.ts';
 

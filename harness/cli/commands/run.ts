@@ -1,92 +1,87 @@
-import { isatty } from 'node:tty';
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { Option, type Command } from 'commander';
 import type { Config } from '../../config/config.ts';
 import { loadConfig } from '../../config/load.ts';
+import { TapeError } from '../../errors.ts';
 import type { Report } from '../../findings.ts';
-import { DEFAULT_STALL_TIMEOUT } from '../../replay/replay.ts';
+import { replayFinding } from '../../replay/rules.ts';
 import { judge } from '../../report/outcome.ts';
 import { colorsFor, printable } from '../../report/terminal.ts';
 import { formatFinding } from '../../report/text.ts';
 import { locationOf } from '../../report/wording.ts';
-import { exitCodeOf, onStuck, startCommand } from '../../tapes/command.ts';
-import { openDeck, RECORD_MODES, type Deck, type TapeOptions } from '../../tapes/deck.ts';
+import { isMendedByRecording } from '../../tapes/advice.ts';
+import { NEVER_SPAWNED_HINT } from '../../tapes/back-end.ts';
+import { RECORD_MODES, type TapeOptions } from '../../tapes/options.ts';
+import { isTapeFolder, Suite } from '../../tapes/suite.ts';
+import { OPENED_LIST, unopenedIn } from '../../tapes/unused.ts';
 import { quote } from '../../wire/shell.ts';
 import { withCodexOption } from '../codex.ts';
 import { finish, withReportOptions, type ReportOptions } from '../output.ts';
 import { say } from '../print.ts';
-import { withFaultOption, withReplayOptions } from '../replay-options.ts';
+import { withEditOptions, withReplayOptions } from '../replay-options.ts';
+import { supervise } from '../supervise.ts';
 
-type Options = TapeOptions & ReportOptions & { model?: string };
+type Options = TapeOptions & ReportOptions & { unused?: 'report' | 'delete' };
+
+/** The options that a new recording needs again. */
+const RECORDING_OPTIONS = ['codex', 'model', 'account', 'edits', 'live', 'home', 'trustProject'] as const;
 
 export function define(command: Command): void {
   command
     .description('Run a command with a stand-in `codex` that replays a recording, or records it.')
-    .usage('<file> [options] -- <command...>')
-    .argument('<file>', 'the recording')
+    .usage('<path> [options] -- <command...>')
+    .argument('<path>', 'a recording, or a folder/ with one for each test')
     .argument('<command...>', 'what to run, such as your tests')
     .addOption(
-      new Option('--record <mode>', 'when to record (default: once; none when CI is set)').choices(
-        RECORD_MODES,
-      ),
+      new Option(
+        '--record <mode>',
+        'when to record (default: once; none when CI is set); real saves nothing',
+      ).choices(RECORD_MODES),
+    )
+    .addOption(
+      new Option('--unused <action>', "what to do with a folder's recordings that no test opened").choices([
+        'report',
+        'delete',
+      ]),
     );
   withCodexOption(command)
     .option('--model <script>', 'a JSON file that says what the model does while recording')
+    .option('--account <file>', 'a JSON file that says who is logged in while recording')
     .option('--live', 'record with your own login and the real model')
     .option('--home <folder>', "record with a copy of this Codex home's config and skills")
     .option('--trust-project', "let Codex load the project's .codex/ while recording");
-  withReportOptions(withFaultOption(withReplayOptions(command)))
-    .addHelpText('after', '\nExample:\n  codex-tape run test/chat.jsonl -- pytest -k chat')
+  withReportOptions(withEditOptions(withReplayOptions(command)))
+    .addHelpText('after', '\nExample:\n  codex-tape run test/tapes/ -- pytest')
     .action(run);
 }
 
-async function run(file: string, command: string[], options: Options): Promise<void> {
+async function run(path: string, command: string[], options: Options): Promise<void> {
+  if (options.unused && !isTapeFolder(path)) {
+    throw new TapeError('usage', '--unused needs a folder of tapes', {
+      file: path,
+      hint: 'End its name with a slash.',
+    });
+  }
   const config = await loadConfig();
-  const deck = await openDeck(file, options, config, (remark) => say(printable(remark)));
+  const suite = await Suite.open(path, options, { config, remark: (text) => say(printable(text)) });
   try {
-    const exitCode = await supervise(deck, command, options);
-    if (exitCode !== 0 && deck.mode === 'record') {
-      say(printable(`The command failed, so ${file} was not written.`));
-      process.exitCode = exitCode;
-      return;
+    if (options.unused) process.env[OPENED_LIST] = join(suite.folder, 'opened');
+    const exitCode = await supervise(suite, command, {
+      ...options,
+      stdout: options.format === 'text' ? 'inherit' : 2,
+    });
+    const report = await suite.verify({ saves: exitCode === 0 });
+    for (const { file, mode } of suite.tapes) {
+      if (exitCode !== 0 && mode === 'record')
+        say(printable(`The command failed, so ${file} was not written.`));
     }
-    const report = await deck.finish();
-    if (deck.mode === 'replay' && !options.fault) suggestRecording(report, file, command, options);
+    if (!options.fault) adviseRecording(suite, report, path, command, options);
+    if (exitCode === 0 && isTapeFolder(path)) settleUnused(suite, report, path, options);
     await (options.format === 'text' ? tell : finish)(report, options, config);
     if (exitCode !== 0) process.exitCode = exitCode;
   } finally {
-    await deck.close();
-  }
-}
-
-/** Runs the command to its end, and gives its exit code. */
-async function supervise(deck: Deck, command: string[], { format, stallTimeout }: Options): Promise<number> {
-  const running = startCommand(command, deck.standIn, {
-    stdio: ['inherit', format === 'text' ? 'inherit' : 2, 'inherit'],
-  });
-  let interruption: NodeJS.Signals | undefined;
-  const pass = (signal: NodeJS.Signals) => {
-    if (interruption) running.killAll();
-    // A terminal sends Ctrl-C to the command too, and test runners skip their teardown on a second one.
-    else if (signal !== 'SIGINT' || !isatty(0)) running.child.kill(signal);
-    interruption = signal;
-  };
-  const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
-  for (const signal of signals) process.on(signal, pass);
-
-  let wasKilled = false;
-  const unwatch = onStuck(deck, stallTimeout ?? DEFAULT_STALL_TIMEOUT, () => {
-    say('The replay has failed and the command is still running, so it was killed.');
-    wasKilled = true;
-    running.killAll();
-  });
-
-  try {
-    const exitCode = await running.exited;
-    if (interruption) return exitCode || exitCodeOf(interruption);
-    return wasKilled ? 1 : exitCode;
-  } finally {
-    unwatch();
-    for (const signal of signals) process.off(signal, pass);
+    await suite.close();
   }
 }
 
@@ -99,17 +94,47 @@ async function tell(report: Report, { failOn, verbose }: Options, config: Config
   const { findings, accepted, unchecked } = await redactOutcome(outcome, config.redact);
   for (const finding of findings) say(formatFinding(finding, { colors: colorsFor(process.stderr), verbose }));
   for (const { message, reason } of accepted) say(printable(`accepted: ${message}: ${reason}`));
-  for (const item of unchecked) say(printable(`${locationOf(item)}  not checked: ${item.reason}`));
+  for (const item of unchecked)
+    say(printable(`${locationOf(item)}  not checked: ${item.reason}`.trimStart()));
 }
 
-function suggestRecording(
+function adviseRecording(
+  { tapes }: Suite,
   { findings }: Report,
-  file: string,
+  path: string,
   command: string[],
-  { codex, model }: Options,
+  options: Options,
 ): void {
-  const last = findings.at(-1);
-  const flags = [...(codex ? ['--codex', codex] : []), ...(model ? ['--model', model] : [])];
-  const words = ['codex-tape', 'run', file, '--record', 'all', ...flags, '--', ...command];
-  if (last) last.hint ??= `If this is intended: ${words.map(quote).join(' ')}`;
+  const replayed = new Set(tapes.flatMap(({ file, mode }) => (mode === 'replay' ? file : [])));
+  const last = findings.findLast(
+    (finding) => replayed.has(finding.recording!) && isMendedByRecording(finding),
+  );
+  const flags = RECORDING_OPTIONS.flatMap((name) => {
+    const [flag, value] = [`--${name.replace(/[A-Z]/g, '-$&').toLowerCase()}`, options[name]];
+    return typeof value === 'string' ? [flag, value] : value ? [flag] : [];
+  });
+  const words = ['codex-tape', 'run', path, '--record', 'all', ...flags, '--', ...command];
+  if (last)
+    last.hint = [last.hint ?? [], `If this is intended: ${words.map(quote).join(' ')}`].flat().join('\n');
+}
+
+/** Reports or deletes the recordings that no test opened, provided that nothing else went wrong. */
+function settleUnused(suite: Suite, report: Report, folder: string, { unused }: Options): void {
+  if (report.findings.length + report.unchecked.length > 0) return;
+  const { opened, unopened } = unused ? unopenedIn(folder) : { opened: suite.tapes.length, unopened: [] };
+  if (opened === 0) {
+    const reason = `the command opened no tape, so none was checked. ${NEVER_SPAWNED_HINT}`;
+    return void report.unchecked.push({ recording: folder, reason, substantial: unused !== undefined });
+  }
+  for (const recording of unopened) {
+    if (unused === 'report') {
+      const hint = 'If its test is gone, run the whole suite with --unused delete.';
+      report.findings.push(
+        replayFinding('unused-tape', { recording, message: 'no test opened this recording', hint }),
+      );
+    } else {
+      rmSync(recording);
+      say(printable(`Deleted ${recording}, which no test opened.`));
+    }
+  }
 }

@@ -3,7 +3,7 @@ import type { Command } from 'commander';
 import { loadConfig } from '../../config/load.ts';
 import { readRecording } from '../../recording/read.ts';
 import { locateRecording } from '../../recording/shipped.ts';
-import { FAULT_NAMES, faultNamed, type FaultSpec } from '../../replay/faults/catalog.ts';
+import { FAULT_NAMES, faultNamed, type FaultSpec } from '../../edits/faults/catalog.ts';
 import type { ReplayOptions } from '../../replay/replay.ts';
 import { colorsFor, printable } from '../../report/terminal.ts';
 import { quote } from '../../wire/shell.ts';

@@ -1,5 +1,7 @@
+import { constants } from 'node:os';
 import { INVALID_REQUEST } from '../../protocol/client-traffic.ts';
 import type { Note } from '../../recording/format.ts';
+import type { Exit } from '../../wire/connection.ts';
 import type { Frame, RequestId } from '../../wire/frame.ts';
 import { stringifyJson } from '../../wire/json.ts';
 
@@ -8,7 +10,7 @@ export type Output =
   | FrameOutput
   | { kind: 'bytes'; stream: 'stdout' | 'stderr'; bytes: Buffer; gap?: number }
   | { kind: 'pause'; ms: number }
-  | { kind: 'exit'; code: number; gap?: number };
+  | { kind: 'exit'; exit: Exit; gap?: number };
 
 export interface FrameOutput {
   kind: 'frame';
@@ -40,7 +42,10 @@ export function noteOutputs(note: Note, gap: number, rewrite: (text: string) => 
       ),
     ];
   });
-  if (typeof note.exit === 'number' && note.exit !== 0) outputs.push({ kind: 'exit', code: note.exit });
+  if (typeof note.exit === 'number' && note.exit !== 0)
+    outputs.push({ kind: 'exit', exit: { exit: note.exit } });
+  if (typeof note.signal === 'string' && Object.hasOwn(constants.signals, note.signal))
+    outputs.push({ kind: 'exit', exit: { signal: note.signal } });
   return outputs.map((output, index) => (index === 0 ? { ...output, gap } : output));
 }
 

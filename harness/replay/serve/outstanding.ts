@@ -1,67 +1,68 @@
-import { threadIdOf } from '../../protocol/ids.ts';
-import { idOf, kindOf, type Frame, type RequestId } from '../../wire/frame.ts';
-import { isObject, valueAt, type JsonObject } from '../../wire/json.ts';
+import type { Message, Thread } from '../../conversation/model.ts';
+import { Tracker } from '../../conversation/tracker.ts';
+import { methodFor } from '../../protocol/roles.ts';
+import { idOf, type Frame } from '../../wire/frame.ts';
+import { valueAt, type JsonObject } from '../../wire/json.ts';
 import { errorFor, frameOutput, type Output } from '../play/output.ts';
 
 /** What the client is waiting for, so that a replay that goes wrong can let it go. */
 export class Outstanding {
-  readonly #requests = new Set<RequestId | undefined>();
-  /** By thread. */
-  readonly #turns = new Map<string | undefined, JsonObject>();
-  /** The thread of each question to the client. */
-  readonly #questions = new Map<RequestId | undefined, string | undefined>();
-  #initialized = false;
+  readonly #tracker = new Tracker({ forgets: true });
+  /** Most replays never go wrong, so the traffic is only put aside until one does. */
+  readonly #unread: (Frame | Output[])[] = [];
+  #lastReceived: Message | undefined;
 
   received(frame: Frame): void {
-    if (kindOf(frame) === 'request') this.#requests.add(idOf(frame));
+    this.#unread.push(frame);
   }
 
   sent(outputs: Output[]): void {
-    for (const output of outputs) {
-      if (output.kind !== 'frame') continue;
-      const { frame } = output;
-      if (frame.method === undefined) {
-        this.#requests.delete(idOf(frame));
-        this.#initialized ||= valueAt(frame.result, 'userAgent') !== undefined;
-      } else if (frame.id !== undefined) {
-        this.#questions.set(idOf(frame), threadIdOf(frame));
-      } else if (frame.method === 'turn/completed') {
-        this.#turns.delete(threadIdOf(frame));
-      } else if (frame.method === 'turn/started') {
-        const turn = valueAt(frame.params, 'turn');
-        if (isObject(turn)) this.#turns.set(threadIdOf(frame), turn);
-      }
-    }
+    this.#unread.push(outputs);
   }
 
-  /** Refuses a frame, and fails the turn that it was meant for. */
-  refuse(frame: Frame, reason: string): Output[] {
-    const kind = kindOf(frame);
-    const thread = kind === 'response' ? this.#questions.get(idOf(frame)) : threadIdOf(frame);
-    const refusal = kind === 'request' ? [errorFor(idOf(frame), this.#handshakeError(frame) ?? reason)] : [];
-    return [...refusal, ...this.#failTurn(thread, reason)];
+  /** Refuses the client's latest frame, and fails the turn that it was meant for. */
+  refuseLast(reason: string): Output[] {
+    this.#read();
+    const message = this.#lastReceived!;
+    const refusal = errorFor(idOf(message.entry.frame), this.#handshakeError(message) ?? reason);
+    return [...(message.kind === 'request' ? [refusal] : []), ...failTurn(message.thread, reason)];
   }
 
   refuseAll(reason: string): Output[] {
+    this.#read();
+    const { unanswered, threads } = this.#tracker;
     return [
-      ...[...this.#requests].map((id) => errorFor(id, reason)),
-      ...[...this.#turns.keys()].flatMap((thread) => this.#failTurn(thread, reason)),
+      ...unanswered.client.all.map(({ entry }) => errorFor(idOf(entry.frame), reason)),
+      ...[...threads.values()].flatMap((thread) => failTurn(thread, reason)),
     ];
   }
 
-  /** Clients test for these two messages of Codex's. */
-  #handshakeError({ method }: Frame): string | undefined {
-    if (method === 'initialize') return this.#initialized ? 'Already initialized' : undefined;
-    return this.#initialized ? undefined : 'Not initialized';
+  #read(): void {
+    for (const traffic of this.#unread.splice(0)) {
+      if (!Array.isArray(traffic)) this.#lastReceived = this.#tracker.add('client', traffic);
+      else
+        for (const output of traffic) if (output.kind === 'frame') this.#tracker.add('server', output.frame);
+    }
   }
 
-  #failTurn(threadId: string | undefined, message: string): Output[] {
-    const turn = this.#turns.get(threadId);
-    if (!turn) return [];
-    const error = { message, codexErrorInfo: 'other', additionalDetails: null };
-    return [
-      { method: 'error', params: { error, willRetry: false, threadId, turnId: turn.id } },
-      { method: 'turn/completed', params: { threadId, turn: { ...turn, status: 'failed', error } } },
-    ].map(frameOutput);
+  /** Clients test for these two messages of Codex's. */
+  #handshakeError({ role }: Message): string | undefined {
+    const { isInitialized } = this.#tracker;
+    if (role === 'handshake') return isInitialized ? 'Already initialized' : undefined;
+    return isInitialized ? undefined : 'Not initialized';
   }
+}
+
+function failTurn(thread: Thread | undefined, message: string): Output[] {
+  if (!thread?.running) return [];
+  const [threadId, turnId] = [thread.id, thread.running.id];
+  const started = valueAt(thread.running.started?.entry.frame.params, 'turn') as JsonObject;
+  const error = { message, codexErrorInfo: 'other', additionalDetails: null };
+  return [
+    { method: 'error', params: { error, willRetry: false, threadId, turnId } },
+    {
+      method: methodFor('turn-completed'),
+      params: { threadId, turn: { ...started, id: turnId, status: 'failed', error } },
+    },
+  ].map(frameOutput);
 }

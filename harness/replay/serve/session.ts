@@ -1,137 +1,155 @@
 import { messageOf } from '../../errors.ts';
 import type { Finding } from '../../findings.ts';
 import { turnIdOf } from '../../protocol/ids.ts';
+import type { Connection, Exit } from '../../wire/connection.ts';
 import { parseFrame, type Frame } from '../../wire/frame.ts';
 import { LineSplitter } from '../../wire/lines.ts';
-import type { Cast } from './cast.ts';
-import type { Connection } from '../connection.ts';
-import type { Overlay } from '../faults/fault.ts';
+import { applyChanges, fileChangesOf } from '../apply-files.ts';
 import type { Mismatch } from '../play/mismatch.ts';
 import type { FrameOutput, Output } from '../play/output.ts';
+import type { Player, Reaction } from '../play/player.ts';
+import type { Replay } from '../replay.ts';
+import { replayFinding } from '../rules.ts';
+import { describeContradiction } from './answers.ts';
+import type { ProcessCandidates } from './candidates.ts';
 import { Outstanding } from './outstanding.ts';
-import type { Reaction } from '../play/player.ts';
 import { Writer } from './writer.ts';
 
 export interface SessionOptions {
-  pace: number;
-  /** Seconds, or 0 for no limit. */
-  stallTimeout: number;
-  overlay: Overlay;
-  beforeFrame(output: FrameOutput, fail: (finding: Finding) => void): Promise<void> | undefined;
-  describe(mismatch: Mismatch): Finding;
+  /** The launch's working directory. */
+  cwd: string;
   /** Hears of the first finding only. What goes wrong after it is most likely its consequence. */
-  onFinding(finding: Finding): void;
-  /** Called after each client frame, before anything is written in reply. */
-  onProgress(): void;
+  onFinding: (finding: Finding) => void;
 }
 
 /** A client that is silent for this long is not about to send the next frame of the file. */
 const QUIET_MS = 100;
 /** After a mismatch, a silent client is taken to be stuck much sooner. */
-const WIND_DOWN_MS = 2000;
+const QUIET_AFTER_MISMATCH_MS = 2000;
 /**
  * Many clients start to listen for a turn's events once its request has been answered. Codex leaves them time
  * for that, so a replay must not put the response and the events in one write.
  */
-const BREATH_MS = 3;
+const PAUSE_AFTER_RESPONSE_MS = 3;
 /** How long a client that has stalled gets to read the last frames. */
-const LAST_WORDS_MS = 1000;
+const FINAL_READ_MS = 1000;
 
-/** Replays to one connection: it adds the clock, the bytes and the faults to the players. */
+/** Replays to one connection. It adds what a player does without: time, bytes, signals and files. */
 export class Session {
-  /** The exit code. */
-  readonly ended: Promise<number>;
-  readonly #cast: Cast;
+  readonly ended: Promise<Exit>;
+  readonly #replay: Replay;
+  readonly #candidates: ProcessCandidates;
   readonly #connection: Connection;
   readonly #options: SessionOptions;
   readonly #outstanding = new Outstanding();
   readonly #writer: Writer;
-  #resolve!: (code: number) => void;
+  #resolve!: (exit: Exit) => void;
   #timer: NodeJS.Timeout | undefined;
-  #failed = false;
-  #closing = false;
+  #hasFailed = false;
+  #isClosing = false;
+  #isHeld = false;
 
-  constructor(cast: Cast, connection: Connection, options: SessionOptions) {
-    this.#cast = cast;
+  constructor(
+    replay: Replay,
+    candidates: ProcessCandidates,
+    connection: Connection,
+    options: SessionOptions,
+  ) {
+    this.#replay = replay;
+    this.#candidates = candidates;
     this.#connection = connection;
     this.#options = options;
-    this.ended = new Promise<number>((resolve) => (this.#resolve = resolve)).finally(() => {
-      this.#closing = true;
+    this.ended = new Promise<Exit>((resolve) => (this.#resolve = resolve)).finally(() => {
+      this.#isClosing = true;
       this.#writer.hurry();
       this.#cancel();
     });
     this.#writer = new Writer(connection, {
-      pace: options.pace,
-      beforeFrame: (output) => options.beforeFrame(output, (finding) => this.#fail(finding)),
-      onIdle: () => this.#wait(),
-      onExit: (code) => this.#resolve(code),
+      pace: replay.pace,
+      beforeFrame: replay.applyFiles ? (output) => this.#applyFiles(output) : undefined,
+      onIdle: () => {
+        this.#wait();
+        const { isWithholding, awaited } = candidates.active;
+        if (!this.#isClosing) connection.events.emit('idle', !awaited && !isWithholding);
+      },
+      onExit: (exit) => this.#resolve(exit),
     });
 
-    const { input, output, errors, stop } = connection;
+    const { input, events } = connection;
     const lines = new LineSplitter((text, encoding) => this.#hear(text, encoding === 'utf8'));
-    // A client that has closed a pipe no longer wants what we write to it.
-    for (const stream of [input, output, errors]) stream.on('error', () => {});
-    options.onProgress();
-    this.#play(cast.cue((player) => ({ outputs: player.start() })).outputs);
+    this.#act((player) => ({ outputs: player.start() }));
     input.on('data', (chunk: Buffer) => this.#guard(() => lines.write(chunk)));
     for (const event of ['end', 'close']) input.once(event, () => this.#guard(() => this.#finish(lines)));
-    // The client's last frame may have arrived together with the signal.
-    stop?.addEventListener('abort', () => setImmediate(() => this.#resolve(this.#verdict())));
+    // Codex exits in order on SIGTERM, and dies of any other signal.
+    events.on('signal', (signal) => this.#resolve(signal === 'SIGTERM' ? this.#exit() : { signal }));
+    events.on('held', (isHeld) => {
+      this.#isHeld = isHeld;
+      if (this.#writer.isIdle) this.#wait();
+    });
   }
 
   #hear(text: string, isUtf8: boolean): void {
-    if (this.#closing || text.trim() === '') return;
-    this.#cancel();
+    if (this.#isClosing || text.trim() === '') return;
     const frame = isUtf8 ? parseFrame(text) : undefined;
     if (frame) this.#outstanding.received(frame);
-    const staged = frame && this.#options.overlay.receive?.(frame, (finding) => this.#fail(finding));
-    if (staged) return this.#write(staged);
-
-    const reaction = this.#cast.cue((player) => (frame ? player.receive(frame) : player.receiveLine(text)));
-    this.#options.onProgress();
-    this.#react(reaction, frame);
+    this.#act((player) => (frame ? player.receive(frame) : player.receiveLine(text)), frame);
   }
 
-  #react({ outputs, mismatch }: Reaction, frame: Frame | undefined): void {
-    const finding = mismatch && this.#options.describe(mismatch);
+  #act(action: (player: Player) => Reaction, frame?: Frame): void {
+    this.#cancel();
+    const { outputs, mismatch, contradiction } = this.#candidates.apply(action, frame);
+    if (contradiction) this.#fail(describeContradiction(contradiction, this.#replay));
+    const finding = mismatch && this.#replay.describe(mismatch);
     if (finding) this.#fail(finding);
-    this.#play(outputs);
-    if (finding && frame) this.#write(this.#outstanding.refuse(frame, reasonOf(finding)));
-  }
-
-  #play(outputs: Output[]): void {
-    const paced = withBreath(outputs, this.#connection.transport === 'memory' ? 0 : BREATH_MS);
-    this.#write(this.#options.overlay.send?.(paced, this.#cast.isComplete) ?? paced);
+    const pause = this.#connection.transport === 'memory' ? 0 : PAUSE_AFTER_RESPONSE_MS;
+    this.#write(withPause(outputs, pause));
+    if (finding && frame) this.#write(this.#outstanding.refuseLast(reasonOf(finding)));
   }
 
   #write(outputs: Output[]): void {
-    if (this.#closing) return;
+    if (this.#isClosing) return;
     this.#outstanding.sent(outputs);
-    this.#closing = outputs.some(({ kind }) => kind === 'exit');
+    this.#isClosing = outputs.some(({ kind }) => kind === 'exit');
     this.#writer.push(outputs);
+  }
+
+  #applyFiles({ frame, line }: FrameOutput): Promise<void> | undefined {
+    const changes = fileChangesOf(frame);
+    if (changes.length === 0) return undefined;
+    const { recording, privacy } = this.#replay;
+    return applyChanges(changes, [this.#options.cwd, ...this.#candidates.active.directories]).then(
+      (problem) => {
+        if (problem === undefined) return;
+        const message = `a file change was not applied: ${privacy.hideText(problem)}`;
+        this.#fail(replayFinding('file-not-applied', { recording: recording.path, line, message }));
+      },
+    );
   }
 
   /** All is written, and it is the client's turn. */
   #wait(): void {
     this.#cancel();
-    if (this.#closing) return;
-    const { isWithholding, unanswered, process } = this.#cast.lead;
-    const awaited = this.#cast.isComplete ? undefined : this.#cast.lead.awaited;
-    const { overlay, stallTimeout } = this.#options;
+    if (this.#isClosing) return;
+    const { isWithholding, awaited, unanswered, process } = this.#candidates.active;
+    const { stallTimeout } = this.#replay;
     if (isWithholding) return this.#after(QUIET_MS, () => this.#relax());
-    if (stallTimeout === 0 || overlay.isHolding?.()) return;
-    if (this.#failed)
-      return this.#after(WIND_DOWN_MS, () => this.#giveUp('the replay has ended after a mismatch'));
+    if (stallTimeout === 0 || this.#isHeld) return;
+    if (this.#hasFailed)
+      return this.#after(QUIET_AFTER_MISMATCH_MS, () =>
+        this.#giveUp('the replay has ended after a mismatch'),
+      );
+    if (!awaited && !unanswered) return;
 
     // A client may take as long as it did when it was recorded, and the limit on top.
     const recorded = awaited?.gap ?? (process.entries.at(-1)?.t ?? 0) - (unanswered?.entry.t ?? 0);
     const seconds = stallTimeout + Math.max(0, Math.floor(recorded));
-    const stall: Mismatch | undefined = awaited
-      ? { rule: 'stalled', awaited: awaited.message, seconds }
-      : unanswered && { rule: 'unanswered', recorded: unanswered, seconds };
-    if (!stall) return;
     this.#after(seconds * 1000, () => {
-      const finding = this.#options.describe(stall);
+      const stall: Mismatch | undefined =
+        awaited && !this.#candidates.isComplete
+          ? { rule: 'stalled', awaited: awaited.message, seconds }
+          : unanswered && { rule: 'unanswered', recorded: unanswered, seconds };
+      if (!stall) return;
+      const finding = this.#replay.describe(stall);
       this.#fail(finding);
       this.#giveUp(finding.message);
     });
@@ -149,31 +167,32 @@ export class Session {
   }
 
   #relax(): void {
-    this.#play(this.#cast.cue((player) => ({ outputs: player.relax() })).outputs);
+    this.#act((player) => ({ outputs: player.relax() }));
   }
 
   #giveUp(reason: string): void {
-    this.#write([...this.#outstanding.refuseAll(`codex-tape: ${reason}`), { kind: 'exit', code: 1 }]);
-    this.#timer = setTimeout(() => this.#resolve(1), LAST_WORDS_MS);
+    const exit = { exit: 1 };
+    this.#write([...this.#outstanding.refuseAll(`codex-tape: ${reason}`), { kind: 'exit', exit }]);
+    this.#timer = setTimeout(() => this.#resolve(exit), FINAL_READ_MS);
   }
 
   #finish(lines: LineSplitter): void {
     lines.end();
     this.#writer.hurry();
-    if (this.#closing) return;
+    if (this.#isClosing) return;
     this.#relax();
-    this.#write([{ kind: 'exit', code: this.#verdict() }]);
+    this.#write([{ kind: 'exit', exit: this.#exit() }]);
     this.#cancel();
   }
 
   /** Whether what is missing is a finding depends on the client's other processes, so that is left to the caller. */
-  #verdict(): number {
-    return !this.#failed && this.#cast.isComplete ? 0 : 1;
+  #exit(): Exit {
+    return { exit: !this.#hasFailed && this.#candidates.isComplete ? 0 : 1 };
   }
 
   #fail(finding: Finding): void {
-    if (!this.#failed) this.#options.onFinding(finding);
-    this.#failed = true;
+    if (!this.#hasFailed) this.#options.onFinding(finding);
+    this.#hasFailed = true;
   }
 
   /** A line past the limits for length or nesting ends the replay. */
@@ -181,9 +200,8 @@ export class Session {
     try {
       read();
     } catch (error) {
-      this.#fail(
-        this.#options.describe({ rule: 'bad-line', text: messageOf(error), line: this.#cast.lead.line }),
-      );
+      const { line } = this.#candidates.active;
+      this.#fail(this.#replay.describe({ rule: 'bad-line', text: messageOf(error), line }));
       this.#giveUp(messageOf(error));
     }
   }
@@ -193,7 +211,7 @@ function reasonOf({ recording, line, message, path }: Finding): string {
   return `codex-tape: ${recording}:${line}: ${message}${path ? ` at ${path}` : ''}`;
 }
 
-function withBreath(outputs: Output[], ms: number): Output[] {
+function withPause(outputs: Output[], ms: number): Output[] {
   const response = outputs.findIndex(
     (output) => output.kind === 'frame' && output.frame.method === undefined,
   );

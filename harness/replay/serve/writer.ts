@@ -1,5 +1,5 @@
 import type { Writable } from 'node:stream';
-import type { Connection } from '../connection.ts';
+import type { Connection, Exit } from '../../wire/connection.ts';
 import type { FrameOutput, Output } from '../play/output.ts';
 
 export interface WriterOptions {
@@ -9,7 +9,7 @@ export interface WriterOptions {
   beforeFrame?: (output: FrameOutput) => Promise<void> | undefined;
   /** Everything so far has been handed to the streams. */
   onIdle?: () => void;
-  onExit: (code: number) => void;
+  onExit: (exit: Exit) => void;
 }
 
 /** One write for each frame costs more than all the rest. One for all keeps the client waiting. */
@@ -27,6 +27,10 @@ export class Writer {
   constructor(connection: Connection, options: WriterOptions) {
     this.#connection = connection;
     this.#options = options;
+  }
+
+  get isIdle(): boolean {
+    return this.#queue.length === 0;
   }
 
   push(outputs: Output[]): void {
@@ -62,10 +66,7 @@ export class Writer {
           continue;
         }
         this.#flush();
-        if (output.kind === 'exit')
-          return void Promise.all([stdout, stderr].map((stream) => written(stream, ''))).then(() =>
-            onExit(output.code),
-          );
+        if (output.kind === 'exit') return onExit(output.exit);
         // A server that logs is stuck until its log has been read.
         if (output.stream === 'stderr') await written(stderr, output.bytes);
         else stdout.write(output.bytes);

@@ -1,3 +1,0 @@
-import { main } from '../harness/cli/recorder.ts';
-
-main();

@@ -1,0 +1,27 @@
+import type { Config } from '../config/config.ts';
+import type { Finding, Report } from '../findings.ts';
+import type { Connection, Exit } from '../wire/connection.ts';
+import type { Launch } from './launcher/link.ts';
+
+/** What answers a tape's launches: the player, or real Codex. */
+export interface BackEnd {
+  /** Serves one connection to its end. The launch's arguments are without those that choose a transport. */
+  serve(launch: Launch, connection: Connection, onFinding: (finding: Finding) => void): Promise<Exit>;
+  /** What is wrong with the launches taken together. Real Codex is stopped for this. */
+  judge(): Promise<Pick<Report, 'findings' | 'unchecked'>>;
+  /** Whether a server that is still running needs another frame from its client. */
+  readonly isWaiting?: boolean;
+  /** Writes the recording that `judge` has found no fault with. */
+  save?(): Promise<void>;
+  close?(): Promise<void>;
+}
+
+/** What every tape of one tape server shares. */
+export interface TapeContext {
+  config: Config;
+  /** Tells the user what happened, such as that a file was recorded. */
+  remark: (text: string) => void;
+}
+
+export const NEVER_SPAWNED_HINT =
+  'The client must start the `codex` that is first on PATH, or the one that CODEX_TAPE_BIN names.';

@@ -1,0 +1,110 @@
+import { loadAccount } from '../../backend/account-file.ts';
+import { loadScript } from '../../backend/script-file.ts';
+import { systemConfigNote } from '../../codex/launch.ts';
+import { resolveRelease } from '../../codex/release.ts';
+import { parseInvocation } from '../../protocol/command-line.ts';
+import type { CodexProcess } from '../../record/process.ts';
+import { openStage, type RecordResult } from '../../record/stage.ts';
+import { writeRecording } from '../../recording/write.ts';
+import { replayFinding } from '../../replay/rules.ts';
+import type { Connection, Exit } from '../../wire/connection.ts';
+import { NEVER_SPAWNED_HINT, type BackEnd, type TapeContext } from '../back-end.ts';
+import { nameOfScript } from '../model-script.ts';
+import { readNamedFiles } from '../named-files.ts';
+import type { TapeOptions } from '../options.ts';
+import { coalesceWrites } from './coalesce.ts';
+import { withEarlierSetup } from './earlier-recording.ts';
+
+/** Runs real Codex for each launch. Its traffic stays in memory until it has been redacted. */
+export async function openCodexBackEnd(
+  file: string,
+  { saves, ...given }: TapeOptions & { saves: boolean },
+  { config, remark }: TapeContext,
+): Promise<BackEnd> {
+  const pinned = { ...given, codex: given.codex ?? config.codex };
+  const { codex, model, account, live, home, trustProject } = saves ? withEarlierSetup(file, pinned) : pinned;
+  const script = typeof model === 'string' ? await loadScript(model) : model;
+  const setup = {
+    script,
+    account: account === undefined ? undefined : await loadAccount(account),
+    live,
+    home,
+    trustProject,
+  };
+  const release = await resolveRelease(codex, { onProgress: remark });
+  const note = systemConfigNote();
+  if (note) remark(note);
+  const stage = await openStage({ ...setup, release, workspace: process.cwd(), redact: config.redact });
+  const scriptName = nameOfScript(model, script);
+  let result: RecordResult | undefined;
+
+  return {
+    async serve(launch, connection) {
+      const { args, cwd, env: clientEnv } = launch;
+      const meta = { model: scriptName, files: readNamedFiles(launch) };
+      return join(stage.spawn({ args, cwd, clientEnv, meta }), connection, args);
+    },
+    async judge() {
+      result = await stage.finish();
+      for (const text of remarksOn(result, script !== undefined)) remark(text);
+      const message = `the client never started codex${saves ? ', so there is nothing to record' : ''}`;
+      const neverSpawned = replayFinding('never-spawned', {
+        recording: file,
+        message,
+        hint: NEVER_SPAWNED_HINT,
+      });
+      return {
+        findings: result.recording.processes.length === 0 ? [neverSpawned] : [],
+        unchecked: result.problems.map((reason) => ({ recording: file, reason, substantial: true })),
+      };
+    },
+    async save() {
+      if (!saves || !result) return;
+      await writeRecording(file, result.recording);
+      remark(`Recorded ${file} on Codex ${release.version}.`);
+    },
+    close: () => stage.close(),
+  };
+}
+
+/** Passes bytes and signals between a client and Codex. */
+async function join(
+  codex: CodexProcess,
+  { input, output, errors, events }: Connection,
+  args: string[],
+): Promise<Exit> {
+  const { serves, effect } = parseInvocation(args);
+  const stdout = coalesceWrites((bytes) => output.write(bytes));
+  let signal: NodeJS.Signals | undefined;
+  codex.on('stdout', (bytes) => stdout.add(bytes));
+  codex.on('stderr', (bytes) => errors.write(bytes));
+  // A probe often inherits its caller's input, which is not ours to use up.
+  if (effect === 'informs') codex.end();
+  else input.on('data', (bytes: Buffer) => codex.write(bytes)).once('end', () => codex.end());
+  // A server that is killed orphans its commands. One whose input ends takes them along.
+  events.on('signal', (name) => {
+    signal ??= name;
+    if (serves) void codex.stop();
+    else codex.kill(name);
+  });
+
+  const exit = await codex.exited;
+  stdout.flush();
+  // Codex exits in order on SIGTERM, and dies of any other signal.
+  return serves && signal && signal !== 'SIGTERM' ? { signal } : exit;
+}
+
+function remarksOn(
+  { remarks, egress, unscripted, changedFiles }: RecordResult,
+  hasScript: boolean,
+): string[] {
+  const why = hasScript ? 'No reply in the model script fits' : 'There is no model script for';
+  return [
+    ...remarks,
+    ...egress.map(({ message }) => `Note: ${message}, and was refused.`),
+    ...[...new Set(unscripted)].map(
+      (prompt) => `${why} the prompt ${JSON.stringify(prompt.slice(0, 80))}, so it got a fixed reply.`,
+    ),
+    ...(changedFiles.length > 0 ? [`The model script changed these files: ${changedFiles.join(', ')}`] : []),
+  ];
+}

@@ -1,0 +1,60 @@
+import { statSync } from 'node:fs';
+import type { Account } from '../../backend/account.ts';
+import { DEFAULT_MESSAGE } from '../../backend/model.ts';
+import { messagesOf } from '../../conversation/conversation.ts';
+import { TapeError } from '../../errors.ts';
+import { firstMetaOf } from '../../recording/first-line.ts';
+import type { Meta, Recording } from '../../recording/format.ts';
+import { readRecording } from '../../recording/read.ts';
+import { versionOf } from '../../recording/version.ts';
+import { stringAt } from '../../wire/json.ts';
+import { scriptNamedBy } from '../model-script.ts';
+import type { TapeOptions } from '../options.ts';
+
+/**
+ * The options for recording a file again. The script, the account and the release stay those that it names,
+ * unless `options` give others. It throws where recording again would lose something.
+ */
+export function withEarlierSetup(file: string, options: TapeOptions): TapeOptions {
+  if (!statSync(file, { throwIfNoEntry: false })?.size) return options;
+  const earlier = readEarlier(file);
+  const { meta } = earlier.processes[0]!;
+
+  const model = options.live ? options.model : (options.model ?? scriptNamedBy(meta));
+  if (model === undefined && !options.live && hasOwnReplies(earlier, meta)) {
+    const source = meta.live
+      ? 'the real model'
+      : `a model script that is not at hand${meta.model?.file ? `, ${meta.model.file}` : ''}`;
+    throw new TapeError('usage', `its replies came from ${source}, and recording again would lose them`, {
+      file,
+      hint: `Give ${meta.live ? '--live or ' : ''}--model, or delete the file to record it with the fixed reply.`,
+    });
+  }
+  const account = options.account ?? (options.live ? undefined : (meta.account as Account | undefined));
+  return { ...options, model, account, codex: options.codex ?? versionOf(earlier) };
+}
+
+/** A recording that is damaged may be replaced. Its first line is then all that is known of it. */
+function readEarlier(file: string): Recording {
+  const meta = firstMetaOf(file);
+  if (!meta) {
+    throw new TapeError('bad-input', 'this file is not a recording, so it is not replaced', {
+      file,
+      hint: 'Name another file, or delete this one.',
+    });
+  }
+  try {
+    return readRecording(file);
+  } catch {
+    return { path: file, processes: [{ meta, line: 1, entries: [] }] };
+  }
+}
+
+/** A recording that does not say whether it had a script shows it by what the model said. */
+function hasOwnReplies({ processes }: Recording, { model, live }: Meta): boolean {
+  if (model && !live) return model.digest !== undefined;
+  return processes.flatMap(messagesOf).some(({ role, item, entry }) => {
+    if (role !== 'item-completed' || item?.type !== 'agentMessage') return false;
+    return stringAt(entry.frame.params, 'item', 'text') !== DEFAULT_MESSAGE;
+  });
+}

@@ -1,0 +1,107 @@
+import { EventEmitter } from 'node:events';
+import { closeSync, constants, openSync, rmSync } from 'node:fs';
+import { Socket } from 'node:net';
+import { join } from 'node:path';
+import split2 from 'split2';
+import type { LaunchRequest, Link, Message } from './link.ts';
+import { FIFOS, LAUNCHES } from './shell-script.ts';
+
+const { O_RDONLY, O_WRONLY, O_RDWR, O_NONBLOCK } = constants;
+
+/** A shell that gets a signal just before it starts to read runs the trap only after its next line. */
+const EMPTY_LINE_MS = 250;
+
+/** Takes the launchers in shell form. The FIFO named `LAUNCHES` must exist in the folder. */
+export function acceptFifoLinks(folder: string, onLink: (link: Link) => void): { close(): void } {
+  const launches = reader(openSync(join(folder, LAUNCHES), O_RDWR | O_NONBLOCK));
+  launches.pipe(split2()).on('data', (pid: string) => accept(join(folder, String(Number(pid))), onLink));
+  return { close: () => launches.destroy() };
+}
+
+function accept(prefix: string, onLink: (link: Link) => void): void {
+  const opened: number[] = [];
+  try {
+    // Opening for writing fails if the launcher has ended. If it works, the ends opened before will see it end.
+    for (const name of ['up', 'in']) opened.push(openSync(`${prefix}.${name}`, O_RDONLY | O_NONBLOCK));
+    for (const name of ['down', 'out', 'err'])
+      opened.push(openSync(`${prefix}.${name}`, O_WRONLY | O_NONBLOCK));
+  } catch {
+    for (const descriptor of opened) closeSync(descriptor);
+    return removeFifos(prefix);
+  }
+  const [up, input] = opened.slice(0, 2).map(reader) as [Socket, Socket];
+  const [down, output, errors] = opened.slice(2).map(writer) as [Socket, Socket, Socket];
+  const events: Link['events'] = new EventEmitter();
+  const timer = setInterval(() => down.write('\n'), EMPTY_LINE_MS).unref();
+  const fields: string[] = [];
+  let link: Link | undefined;
+  let keepsErrors = false;
+
+  function close(): void {
+    clearInterval(timer);
+    for (const socket of [up, input, down, output, errors]) socket.destroy();
+  }
+
+  function send(order: string): void {
+    down.write(`${order}\n`);
+    keepsErrors ||= order === 'keep-stderr';
+    // The launcher's cats end when their FIFOs close.
+    if (!/^(exit|signal) /.test(order)) return;
+    output.destroy();
+    if (!keepsErrors) errors.destroy();
+  }
+
+  // The first line tells the launcher that the FIFOs are open.
+  down.write('\n');
+  up.pipe(split2('\0', (field: string) => ({ field }))).on('data', ({ field }: { field: string }) => {
+    if (link) return void events.emit('message', field as Message);
+    const parsed = fields.push(field) && field === '' && parseRequest(fields);
+    if (!parsed) return;
+    const { request, isMerged } = parsed;
+    // Where stdout and stderr lead to the same place, one FIFO keeps their lines in order.
+    link = {
+      request,
+      input,
+      output,
+      errors: isMerged ? output : errors,
+      outputSocket: output,
+      events,
+      send,
+      close,
+    };
+    onLink(link);
+  });
+  up.once('close', () => {
+    removeFifos(prefix);
+    if (!link) close();
+    else if (input.closed) events.emit('gone');
+    else input.once('close', () => events.emit('gone')).resume();
+  });
+}
+
+/** The fields are the folder, three values, the arguments and the variables. An empty field follows them. */
+function parseRequest(fields: string[]): { request: LaunchRequest; isMerged: boolean } | undefined {
+  const [cwd = '', executable, merged, count, ...rest] = fields;
+  if (count === undefined || rest.length <= Number(count)) return undefined;
+  const variables = rest.splice(Number(count)).slice(0, -1);
+  const env = Object.fromEntries(
+    variables.map((variable) => variable.split(/=(.*)/s, 2)),
+  ) as LaunchRequest['env'];
+  return {
+    request: { executable: Number(executable), args: rest, cwd: cwd.replace(/\n$/, ''), env },
+    isMerged: merged !== '',
+  };
+}
+
+function removeFifos(prefix: string): void {
+  for (const name of FIFOS) rmSync(`${prefix}.${name}`, { force: true });
+}
+
+function reader(fd: number): Socket {
+  return new Socket({ fd, readable: true, writable: false }).on('error', () => {});
+}
+
+/** A write fails when the client has closed that stream, and then it no longer wants the bytes. */
+function writer(fd: number): Socket {
+  return new Socket({ fd, readable: false, writable: true }).on('error', () => {});
+}

@@ -1,0 +1,78 @@
+import { resolve } from 'node:path';
+import { realPath } from '../../files.ts';
+import type { Finding } from '../../findings.ts';
+import { parseInvocation } from '../../protocol/command-line.ts';
+import { folderIn, WORKSPACE } from '../../protocol/placeholders.ts';
+import type { Meta } from '../../recording/format.ts';
+import type { Binding } from '../../replay/match/live-values.ts';
+import type { Replay } from '../../replay/replay.ts';
+import { replayFinding } from '../../replay/rules.ts';
+import { formatFinding } from '../../report/text.ts';
+import type { Connection, Exit } from '../../wire/connection.ts';
+import { NEVER_SPAWNED_HINT, type BackEnd } from '../back-end.ts';
+import type { Launch } from '../launcher/link.ts';
+import { RecordedCommands } from './commands.ts';
+import { isIdle, type NewPlayer } from './processes.ts';
+import { RecordedServers } from './servers.ts';
+
+/** Answers each launch from the recorded process that it stands for. */
+export class PlayerBackEnd implements BackEnd {
+  readonly #replay: Replay;
+  readonly #project: string | undefined;
+  readonly #servers: RecordedServers;
+  readonly #commands: RecordedCommands;
+  #launches = 0;
+
+  /** `project` is the folder that recordings call `/workspace`, if it is known. */
+  constructor(replay: Replay, project: string | undefined) {
+    this.#replay = replay;
+    this.#project = project;
+    this.#servers = new RecordedServers(replay);
+    this.#commands = new RecordedCommands(replay);
+  }
+
+  get isWaiting(): boolean {
+    return this.#servers.isWaiting;
+  }
+
+  serve(launch: Launch, connection: Connection, onFinding: (finding: Finding) => void): Promise<Exit> {
+    const newPlayer: NewPlayer = (process) =>
+      this.#replay.player(process, this.#foldersOf(process.meta, launch));
+    const report = (finding: Finding) => {
+      onFinding(finding);
+      connection.errors.write(`${formatFinding(finding)}\n`);
+    };
+    this.#launches++;
+    const recorded = parseInvocation(launch.args).serves ? this.#servers : this.#commands;
+    return recorded.play(launch, connection, newPlayer, report);
+  }
+
+  async judge() {
+    const { path: recording, processes } = this.#replay.recording;
+    const [server] = this.#servers.processes.filter((process) => !isIdle(process));
+    const first = server ?? (this.#launches === 0 ? processes[0] : undefined);
+    if (!first || this.#servers.launches > 0) {
+      return { findings: [...this.#servers.omissions(), ...this.#commands.omissions()], unchecked: [] };
+    }
+    const message = `the client never started codex${this.#servers.processes.length > 0 ? ' app-server' : ''}`;
+    const finding = replayFinding('never-spawned', {
+      recording,
+      line: first.line,
+      message,
+      hint: NEVER_SPAWNED_HINT,
+    });
+    return { findings: [finding], unchecked: [] };
+  }
+
+  /** Recorded folders, each with the live one that takes its place in this launch. */
+  #foldersOf(meta: Meta, { cwd, env }: Launch): Binding[] {
+    if (this.#project === undefined) return [];
+    const workspace = folderIn(meta, WORKSPACE);
+    const folders: Binding[] = [
+      [workspace, this.#project],
+      [meta.cwd ?? workspace, cwd],
+    ];
+    const home = meta.testHome ? meta.env_extra?.CODEX_HOME : undefined;
+    return home && env.CODEX_HOME ? [...folders, [home, realPath(resolve(cwd, env.CODEX_HOME))]] : folders;
+  }
+}

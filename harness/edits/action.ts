@@ -13,7 +13,8 @@ export interface Action {
   /** The client is expected to send that request again, so the server is not told of it. */
   expectsRetry?: boolean;
   change?: (frame: Frame) => Frame;
-  /** What goes out in place of the frame's line. */
+  drop?: boolean;
+  /** What goes out in place of the frame's line, which is empty if it was dropped. */
   replace?: (line: Buffer) => Output[];
   before?: Addition[];
   after?: Addition[];
@@ -45,7 +46,7 @@ export function actionOf(edit: Edit, tracked: TrackedFrame): Action | undefined 
   return {
     error,
     change: patch && ((frame) => merged(frame, patch) as Frame),
-    replace: drop ? () => [] : undefined,
+    drop,
     before: before?.map(toAddition),
     after: after?.map(toAddition),
     hold,

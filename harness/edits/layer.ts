@@ -43,12 +43,8 @@ export class EditLayer {
     if (this.#edits.isEmpty && !this.fault) return server;
     return async (connection) => {
       const fault = this.fault?.hooksFor(connection) ?? {};
-      const session = new EditSession(connection, {
-        actionsFor: (tracked) =>
-          [...this.#edits.actionsFor(tracked), fault.actionFor?.(tracked) ?? []].flat(),
-        holds: this.#holds,
-        fault,
-        onEnded: () => (this.#hasEndedServer ||= !fault.hasEndedInOrder?.()),
+      const session = new EditSession(connection, { edits: this.#edits, holds: this.#holds, fault }, () => {
+        this.#hasEndedServer ||= !fault.hasEndedInOrder?.();
       });
       this.#sessions.add(session);
       return session.serve(server).finally(() => this.#sessions.delete(session));

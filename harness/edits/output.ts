@@ -75,7 +75,8 @@ export class OutputWriter {
   }
 
   #flush(chunks: Buffer[]): void {
-    if (chunks.length > 0) this.#connection.output.write(Buffer.concat(chunks.splice(0)));
+    const bytes = Buffer.concat(chunks.splice(0));
+    if (bytes.length > 0) this.#connection.output.write(bytes);
   }
 
   /** Like a real server, it is stuck until its log has been read. */

@@ -1,50 +1,44 @@
 import type { Connection, Exit, Server } from '../wire/connection.ts';
-import { idOf, kindOf, parseFrame, type Frame, type RequestId } from '../wire/frame.ts';
-import { outputOf, type Action, type Addition } from './action.ts';
+import { Editor, type EditorOptions } from './editor.ts';
 import type { FaultHooks } from './faults/fault.ts';
-import { HeldDeliveries, type Delivery, type Holds } from './holds.ts';
-import { ByteLines, InnerConnection, type Input } from './inner.ts';
-import { frameBytes, OutputWriter, type Output } from './output.ts';
-import { IN_NO_ORDER, IN_ORDER, Traffic, type TrackedFrame } from './traffic.ts';
-
-export interface SessionOptions {
-  /** What the edits do to a client's request or a server's frame. */
-  actionsFor(tracked: TrackedFrame): Action[];
-  holds: Holds;
-  fault: FaultHooks;
-  /** An edit or a fault has ended the server. */
-  onEnded(): void;
-}
+import { HeldDeliveries } from './holds.ts';
+import { ByteLines, InnerConnection } from './inner.ts';
+import { OutputWriter, type Output } from './output.ts';
+import { IN_ORDER } from './traffic.ts';
 
 /** A server that never says when it is idle counts as idle after this long without output. */
 const QUIET_MS = 50;
 /** How long the server gets to end by itself once an edit has ended it for the client. */
 const SHUTDOWN_MS = 2000;
 
-/** Lies between one client and one server, and applies the edits and the fault to what passes. */
+/** Lies between one client and one server, and adds the streams, the clock and the end of the process to the editor. */
 export class EditSession {
   readonly #outer: Connection;
   readonly #inner: InnerConnection;
-  readonly #options: SessionOptions;
+  readonly #editor: Editor;
+  readonly #fault: FaultHooks;
+  readonly #onEnded: () => void;
   readonly #writer: OutputWriter;
-  readonly #traffic = new Traffic();
   readonly #held = new HeldDeliveries();
   readonly #serverLines = new ByteLines();
-  /** The ids of added requests that are still open. The server must not get their answers. */
-  readonly #addedRequests: (RequestId | undefined)[] = [];
   #resolve!: (exit: Exit) => void;
   #serverExit: Exit | undefined;
+  /** How an edit or a fault has ended the server for the client. */
   #exit: Exit | undefined;
   #signal: string | undefined;
-  #hasClientSpoken = false;
   #hasInputEnded = false;
   #isHeld = false;
   #reportsIdle = false;
+  /** Set while the server has nothing more to say. */
+  #idle: { isComplete: boolean } | undefined;
   #timer: NodeJS.Timeout | undefined;
 
-  constructor(outer: Connection, options: SessionOptions) {
+  /** `onEnded` hears that an edit or a fault has ended the server. */
+  constructor(outer: Connection, options: EditorOptions, onEnded: () => void) {
     this.#outer = outer;
-    this.#options = options;
+    this.#editor = new Editor(options);
+    this.#fault = options.fault;
+    this.#onEnded = onEnded;
     this.#writer = new OutputWriter(outer, {
       onWaiting: () => this.#tellHeld(),
       onEnd: (exit) => this.#end(exit),
@@ -69,7 +63,7 @@ export class EditSession {
       this.#reportsIdle = true;
       this.#inner.afterOutput(() => this.#onIdle(isComplete));
     });
-    this.#writer.write(this.#options.fault.atStart?.() ?? []);
+    this.#writer.write(this.#fault.atStart?.() ?? []);
     const served = server(this.#inner);
     const lines = new ByteLines();
     input.on('data', (chunk: Buffer) => this.#fromClient(lines.cut(chunk)));
@@ -92,102 +86,45 @@ export class EditSession {
 
   /** Sends what is no longer held. */
   resume(): void {
+    if (this.#held.isEmpty) return;
     this.#write(this.#held.retry());
+    if (this.#idle) this.#onIdle(this.#idle.isComplete);
   }
 
   #fromClient(lines: Buffer[]): void {
-    const inputs: Input[] = [];
-    const deliveries: Delivery[] = [];
-    const passed: Buffer[] = [];
-    const flush = () => passed.length > 0 && inputs.push(Buffer.concat(passed.splice(0)));
-    for (const line of this.#exit ? [] : lines) {
-      const frame = parseFrame(line.toString());
-      if (frame && this.#takeAnswer(frame)) continue;
-      const tracked = frame && this.#traffic.add('client', frame);
-      const refusal = tracked?.kind === 'request' ? this.#refusalOf(tracked) : undefined;
-      if (!refusal) {
-        if (!this.#options.fault.isSilent?.()) passed.push(line);
-        continue;
-      }
-      flush();
-      if (!refusal.expectsRetry) inputs.push({ answered: frame! });
-      const response = this.#traffic.add('server', { error: refusal.error, id: frame!.id });
-      deliveries.push(...this.#edit(response, frameBytes(response.frame), [refusal]));
-    }
-    flush();
+    if (this.#exit) return;
+    const { inputs, deliveries, hasAnswered } = this.#editor.fromClient(lines);
     this.#inner.send(inputs);
     this.#write(this.#held.pass(deliveries));
-  }
-
-  #refusalOf(request: TrackedFrame): Action | undefined {
-    this.#hasClientSpoken = true;
-    return this.#options.actionsFor(request).find(({ error }) => error);
-  }
-
-  #takeAnswer(frame: Frame): boolean {
-    const index = kindOf(frame) === 'response' ? this.#addedRequests.indexOf(idOf(frame)) : -1;
-    if (index < 0) return false;
-    this.#addedRequests.splice(index, 1);
-    this.#options.fault.onAnswer?.(frame);
-    this.resume();
-    return true;
+    if (hasAnswered) this.resume();
+    // The server gives no sign after frames that it never got.
+    if (!inputs.some((input) => Buffer.isBuffer(input)) && this.#idle) this.#onIdle(this.#idle.isComplete);
   }
 
   #fromServer(lines: Buffer[]): void {
     if (this.#exit || lines.length === 0) return;
-    const deliveries = lines.flatMap((line): Delivery[] => {
-      if (this.#options.fault.isSilent?.()) return [];
-      const frame = parseFrame(line.toString());
-      if (frame) return this.#edit(this.#traffic.add('server', frame), line);
-      return [{ outputs: [{ stdout: line }], ...IN_NO_ORDER }];
-    });
-    this.#write(this.#held.pass(deliveries));
-    if (this.#reportsIdle || this.#exit || !this.#options.fault.onIdle) return;
+    this.#idle = undefined;
+    this.#write(this.#held.pass(this.#editor.fromServer(lines)));
+    if (this.#reportsIdle || this.#exit || !this.#fault.onIdle) return;
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => this.#reportsIdle || this.#onIdle(true), QUIET_MS);
   }
 
-  #edit(tracked: TrackedFrame, line: Buffer, earlier: Action[] = []): Delivery[] {
-    const { follows, leads } = tracked;
-    const actions = [...earlier, ...this.#options.actionsFor(tracked)];
-    if (actions.length === 0) return [{ outputs: [{ stdout: line }], follows, leads }];
-
-    const frame = actions.reduce((changed, action) => action.change?.(changed) ?? changed, tracked.frame);
-    const bytes = frame === tracked.frame ? line : frameBytes(frame);
-    const own = actions.find((action) => action.replace)?.replace!(bytes) ?? [{ stdout: bytes }];
-    const [before, after] = [this.#add(actions, 'before'), this.#add(actions, 'after')];
-    const holds = actions.flatMap(({ hold }) => (hold === undefined ? [] : this.#options.holds.named(hold)));
-    const isHeld = (due: Output[]) => {
-      if (holds.length > 0) due.push({ call: () => holds.forEach((hold) => hold.reach(frame)) });
-      return holds.some(({ isReleased }) => !isReleased) || actions.some((action) => action.isHeld?.());
-    };
-    return [
-      { outputs: before, follows, leads },
-      { outputs: [...own, ...after], follows, leads, isHeld },
-    ];
-  }
-
-  #add(actions: Action[], side: 'before' | 'after'): Output[] {
-    const additions = actions.flatMap((action): Addition[] => action[side] ?? []);
-    for (const addition of additions) {
-      if ('frame' in addition && kindOf(addition.frame) === 'request')
-        this.#addedRequests.push(idOf(addition.frame));
-    }
-    return additions.map(outputOf);
-  }
-
   #onIdle(isComplete: boolean): void {
-    this.#writer.write(this.#options.fault.onIdle?.(isComplete && this.#held.isEmpty) ?? []);
+    this.#idle = { isComplete };
+    if (!this.#fault.onIdle) return;
+    // The fault decides once all before has been written.
+    const decide = () => this.#writer.write(this.#fault.onIdle!(isComplete && this.#held.isEmpty));
+    this.#writer.write([{ call: decide }]);
   }
 
   #write(outputs: Output[]): void {
-    this.#writer.write(this.#options.fault.filter?.(outputs) ?? outputs);
+    this.#writer.write(this.#fault.filter?.(outputs) ?? outputs);
     this.#tellHeld();
   }
 
   #tellHeld(): void {
-    const isHeld =
-      !this.#held.isEmpty || this.#writer.isWaiting || (this.#options.fault.isHolding?.() ?? false);
+    const isHeld = !this.#held.isEmpty || this.#writer.isWaiting || (this.#fault.isHolding?.() ?? false);
     if (isHeld !== this.#isHeld) this.#inner.events.emit('held', (this.#isHeld = isHeld));
   }
 
@@ -200,7 +137,7 @@ export class EditSession {
   }
 
   #onSignal(name: NodeJS.Signals): void {
-    if (name !== 'SIGKILL' && this.#options.fault.ignoredSignal === name) return;
+    if (name !== 'SIGKILL' && this.#fault.ignoredSignal === name) return;
     this.#signal = name;
     if (this.#serverExit) this.#resolve(this.#exit ?? { signal: name });
     else this.#inner.events.emit('signal', name);
@@ -209,9 +146,10 @@ export class EditSession {
   #onServerExit(exit: Exit): void {
     this.#fromServer(this.#serverLines.end());
     this.#onIdle(false);
-    this.#serverExit = this.#options.fault.changeExit?.(exit) ?? exit;
+    this.#serverExit = this.#fault.changeExit?.(exit) ?? exit;
     if (this.#exit || this.#signal) return this.#resolve(this.#exit ?? this.#serverExit);
-    const outputs = [{ call: () => this.#options.fault.isSilent?.() || this.#finish() }];
+    // The exit follows from every frame, so it waits behind any hold. A stalled server does not exit by itself.
+    const outputs = this.#fault.isSilent?.() ? [] : [{ call: () => this.#finish() }];
     this.#writer.write(this.#held.pass([{ outputs, ...IN_ORDER }]));
     this.#settle();
   }
@@ -221,18 +159,18 @@ export class EditSession {
    * command such as `exec`, whose input ends at the start.
    */
   #settle(): void {
-    if (this.#serverExit && this.#hasInputEnded && this.#hasClientSpoken)
+    if (this.#serverExit && this.#hasInputEnded && this.#editor.hasRequests)
       this.#writer.write([{ call: () => this.#finish() }]);
   }
 
   #finish(): void {
-    if (!(this.#hasClientSpoken && this.#options.fault.ignoresEnd)) this.#resolve(this.#serverExit!);
+    if (!(this.#editor.hasRequests && this.#fault.ignoresEnd)) this.#resolve(this.#serverExit!);
   }
 
   /** The server behind is asked to end as by any client, so that a recording holds no trace of the edit. */
   #end(exit: Exit): void {
     this.#exit = exit;
-    this.#options.onEnded();
+    this.#onEnded();
     if (this.#serverExit) return this.#resolve(exit);
     this.#inner.send(['end']);
     clearTimeout(this.#timer);

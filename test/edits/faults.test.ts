@@ -84,6 +84,27 @@ t.test('a fault goes together with edits', async (t) => {
   t.match(link.take(), [{ params: { edited: true } }]);
 });
 
+t.test('a crash strikes at a frame that an edit drops', async (t) => {
+  const link = connect(layerOf([{ at: 'turn/completed', drop: true }], { fault: 'crash' }));
+  await link.server(END);
+  t.strictSame(link.exit, { exit: 101 });
+});
+
+t.test('the faults that wait for an idle server respect a hold, and strike after it', async (t) => {
+  for (const fault of ['early-notification', 'exit-after-last-frame']) {
+    const layer = layerOf([{ at: 'turn/start', hold: 'h' }], { fault });
+    const link = connect(layer);
+    await link.idle();
+    await link.client(ask(1, 'turn/start', { threadId: 'A' }));
+    await link.server({ id: 1, result: { turn: { id: 't' } } }, END);
+    await link.idle(true);
+    t.strictSame([link.take(), link.exit], [[], undefined]);
+    layer.release('h');
+    await link.settled();
+    t.strictSame([link.take().length, layer.report().unchecked], [2, []]);
+  }
+});
+
 t.test('joined-writes and early-notification wait until the server is idle', async (t) => {
   const response = { id: 1, result: { turn: { id: 't' } } };
   const expected = { 'joined-writes': [response, DELTA, END], 'early-notification': [DELTA, END, response] };

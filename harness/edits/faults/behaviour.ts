@@ -53,13 +53,15 @@ export const BEHAVIOUR_FAULTS = {
 /** Keeps a response back until the notifications that follow it are out, or a frame with an id is due. */
 function delayResponse(site: FaultSite): FaultHooks {
   let delayed: Output[] = [];
+  /** False while a hold keeps the response back. */
+  let isDue = false;
   return {
     actionFor(tracked) {
       if (site.isTarget(tracked)) {
         return {
           replace(line) {
             delayed = [stdout(line)];
-            return [];
+            return [{ call: () => (isDue = true) }];
           },
         };
       }
@@ -68,7 +70,7 @@ function delayResponse(site: FaultSite): FaultHooks {
       site.strike();
       return undefined;
     },
-    onIdle: () => delayed.splice(0),
+    onIdle: () => (isDue ? delayed.splice(0) : []),
   };
 }
 

@@ -65,7 +65,7 @@ export class Homes {
   create({
     account: wanted,
     config: own = {},
-    retries = true,
+    retries = this.#options.retries ?? true,
     homeFiles = {},
     defaultHome,
   }: HomeSetup): Home {

@@ -12,6 +12,8 @@ export interface StageOptions {
   script?: Script;
   /** The made-up account of every home that names no other. Default: ChatGPT Plus. */
   account?: Account;
+  /** The default of `HomeSetup.retries`. Recordings of 0.1.0 were made with `false`. */
+  retries?: boolean;
   /** The folder that recordings call `/workspace`. By default a fresh, empty one. */
   workspace?: string;
   /** Uses the user's own login and the real model. */

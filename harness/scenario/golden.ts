@@ -1,15 +1,13 @@
-import { existsSync } from 'node:fs';
 import { compareRecordings } from '../compare/compare.ts';
 import { codeOf, messageOf } from '../errors.ts';
+import { isSaved, saveRecording, type SaveStatus } from '../record/save/save.ts';
 import type { StageOptions } from '../record/stage.ts';
 import type { Recording } from '../recording/format.ts';
-import { readRecording } from '../recording/read.ts';
-import { writeRecording } from '../recording/write.ts';
 import type { Scenario } from './define.ts';
 import { runScenario } from './run.ts';
 
 export type Recorded =
-  | { status: 'new' | 'updated' | 'unchanged' }
+  | { status: SaveStatus }
   /** The file is as it was. */
   | { status: 'failed' | 'not run'; reason: string };
 
@@ -25,21 +23,17 @@ export async function recordGolden(
   scenario: Scenario,
   options: StageOptions,
 ): Promise<Recorded> {
-  const existed = existsSync(file);
   const earlier: Recording[] = [];
   try {
     for (;;) {
       const { recording, failure, egress } = await runScenario(name, scenario, options);
       const reason = failure ?? egress[0]?.message;
       if (reason !== undefined) return { status: 'failed', reason };
-      if (existed && saysTheSame(file, recording)) return { status: 'unchanged' };
+      if (isSaved(file, recording)) return { status: 'unchanged' };
 
       const differences = earlier.map((other) => compareRecordings(other, recording)[0]);
       // A real model never says the same twice.
-      if (options.live || differences.includes(undefined)) {
-        await writeRecording(file, recording);
-        return { status: existed ? 'updated' : 'new' };
-      }
+      if (options.live || differences.includes(undefined)) return { status: await saveRecording(file, recording) };
       if (earlier.push(recording) === MAX_RUNS) {
         return {
           status: 'failed',
@@ -49,16 +43,6 @@ export async function recordGolden(
     }
   } catch (error) {
     if (codeOf(error) === 'unavailable') return { status: 'not run', reason: messageOf(error) };
-    throw error;
-  }
-}
-
-function saysTheSame(file: string, fresh: Recording): boolean {
-  try {
-    return compareRecordings(readRecording(file), fresh).length === 0;
-  } catch (error) {
-    // Recording again is how a damaged golden gets mended.
-    if (codeOf(error) === 'bad-input') return false;
     throw error;
   }
 }

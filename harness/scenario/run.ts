@@ -8,7 +8,6 @@ import type { Scenario } from './define.ts';
 import { digestOf } from './mcp/digest.ts';
 import { Fixtures } from './mcp/fixtures.ts';
 import { lockPort } from './ports.ts';
-import { steadyTimes } from './steady.ts';
 
 export interface ScenarioRun extends RecordResult {
   /** Why the scenario did not reach its end. The recording then holds what happened before. */
@@ -41,7 +40,7 @@ async function attemptAll(name: string, scenario: Scenario, options: StageOption
     const fixtures = new Fixtures(stage);
     try {
       const failure = await play(stage, fixtures, name, scenario, attempt < (scenario.options.attempts ?? 1));
-      if (failure !== RETRY) return conclude(await stage.finish(), fixtures.failure ?? failure, options);
+      if (failure !== RETRY) return conclude(await stage.finish(), fixtures.failure ?? failure);
     } finally {
       await stage.close();
       fixtures.close();
@@ -83,11 +82,11 @@ async function play(stage: Stage, fixtures: Fixtures, name: string, scenario: Sc
   }
 }
 
-function conclude(result: RecordResult, thrown: string | undefined, { live }: StageOptions): ScenarioRun {
+function conclude(result: RecordResult, thrown: string | undefined): ScenarioRun {
   const [unscripted] = result.unscripted;
   let failure = thrown && result.redact(thrown);
   if (unscripted !== undefined)
     failure ??= `the model has no reply for the prompt ${JSON.stringify(unscripted.slice(0, 80))}`;
   failure ??= result.problems[0];
-  return { ...result, recording: live ? result.recording : steadyTimes(result.recording), failure };
+  return { ...result, failure };
 }

@@ -18,6 +18,7 @@ const FAILURES: Record<string, Step[]> = {
 
 export default scenario(
   'A model failure fails its turn, says why, and leaves the thread usable',
+  { retries: false },
   async ({ codex, model, step }) => {
     const thread = await codex.startThread();
     for (const [failure, steps] of Object.entries(FAILURES)) {

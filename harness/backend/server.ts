@@ -25,6 +25,8 @@ export interface Backend extends Listener {
 /** Codex logs an error when this backend makes it fall back from WebSocket to HTTP. */
 export const FALLBACK_LOG = /^.*responses_websocket.* failed to connect to .*\n/gm;
 
+/** Codex tries five more times, which takes six seconds. 0.177.4 lets this header shorten that. */
+const RETRY_AT_ONCE = { 'retry-after': '0' };
 const UNAUTHORIZED = {
   error: { message: 'Missing bearer authentication in header', type: 'invalid_request_error' },
 };
@@ -59,7 +61,7 @@ export async function startBackend(
     const turn = /"turn_id":"([^"]+)"/.exec(String(request.headers['x-codex-turn-metadata']))?.[1];
     turns.add(turn);
     const body = (await json(request)) as JsonObject;
-    if (path === '/v1/responses' && !authorization) return send(response, 401, UNAUTHORIZED);
+    if (path === '/v1/responses' && !authorization) return send(response, 401, UNAUTHORIZED, RETRY_AT_ONCE);
     response.setHeaders(new Map(Object.entries(accounts.limitHeaders(authorization))));
     await stream(model, review(model.respond(body, turn), body), response);
   }

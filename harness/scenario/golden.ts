@@ -33,7 +33,8 @@ export async function recordGolden(
 
       const differences = earlier.map((other) => compareRecordings(other, recording)[0]);
       // A real model never says the same twice.
-      if (options.live || differences.includes(undefined)) return { status: await saveRecording(file, recording) };
+      if (options.live || differences.includes(undefined))
+        return { status: await saveRecording(file, recording) };
       if (earlier.push(recording) === MAX_RUNS) {
         return {
           status: 'failed',

@@ -46,7 +46,11 @@ t.test('a change of order or time that a client can tell is saved', async (t) =>
     "a turn's frames swap": (entries) =>
       move(entries, indexOf(entries, 'item/completed'), indexOf(entries, 'item/started')),
     'the client no longer waits for the turn': (entries) =>
-      move(entries, entries.findLastIndex(({ frame }) => frame?.method === 'turn/start'), indexOf(entries, 'turn/completed')),
+      move(
+        entries,
+        entries.findLastIndex(({ frame }) => frame?.method === 'turn/start'),
+        indexOf(entries, 'turn/completed'),
+      ),
     'a wait of three seconds': (entries) =>
       entries.slice(indexOf(entries, 'item/agentMessage/delta')).forEach((entry) => (entry.t += 3)),
     'a line is gone': (entries) => entries.toSpliced(indexOf(entries, 'item/agentMessage/delta'), 1),
@@ -59,19 +63,23 @@ t.test('a change of order or time that a client can tell is saved', async (t) =>
 t.test('a field that is added to any frame changes that line and no other', async (t) => {
   const file = await saved(t);
   const text = readFileSync(file, 'utf8');
-  const property = fc.asyncProperty(fc.nat(), fc.double({ min: 0, max: 0.2, noNaN: true }), async (pick, jitter) => {
-    writeFileSync(file, text);
-    const changed = withEntries((entries) => {
-      const frames = entries.filter(({ frame }) => frame);
-      frames[pick % frames.length].frame.added = true;
-      move(entries, indexOf(entries, 'remoteControl/status/changed'), indexOf(entries, 'turn/started'));
-      entries.forEach((entry, at) => (entry.t += at * jitter));
-    });
-    await saveRecording(file, changed);
-    const before = text.trimEnd().split('\n');
-    const different = linesOf(file).filter((line, at) => line !== before[at]);
-    return different.length === 1 && different[0].includes('"added":true');
-  });
+  const property = fc.asyncProperty(
+    fc.nat(),
+    fc.double({ min: 0, max: 0.2, noNaN: true }),
+    async (pick, jitter) => {
+      writeFileSync(file, text);
+      const changed = withEntries((entries) => {
+        const frames = entries.filter(({ frame }) => frame);
+        frames[pick % frames.length].frame.added = true;
+        move(entries, indexOf(entries, 'remoteControl/status/changed'), indexOf(entries, 'turn/started'));
+        entries.forEach((entry, at) => (entry.t += at * jitter));
+      });
+      await saveRecording(file, changed);
+      const before = text.trimEnd().split('\n');
+      const different = linesOf(file).filter((line, at) => line !== before[at]);
+      return different.length === 1 && different[0].includes('"added":true');
+    },
+  );
   await t.resolves(fc.assert(property, { seed: 13, numRuns: 40 }));
 });
 
@@ -82,7 +90,10 @@ t.test('a new notification adds one line', async (t) => {
     entries.toSpliced(9, 0, { ...entries[9], kind: 'server', frame: { method: 'news', params: {} } }),
   );
   await saveRecording(file, added);
-  t.same(linesOf(file).filter((line) => !line.includes('"news"')), before);
+  t.same(
+    linesOf(file).filter((line) => !line.includes('"news"')),
+    before,
+  );
 });
 
 t.test("real Codex says the same twice, and a command's wait is kept", async (t) => {

@@ -20,7 +20,9 @@ const JITTER_S = 1.5;
  */
 export function followEarlier(earlier: RecordedProcess, fresh: RecordedProcess): RecordedProcess {
   const { counterparts, ranks } = pairLines(earlier.entries, fresh.entries);
-  const waits = new Map(fresh.entries.map((entry, at) => [entry, timeOf(entry) - timeOf(fresh.entries[at - 1])]));
+  const waits = new Map(
+    fresh.entries.map((entry, at) => [entry, timeOf(entry) - timeOf(fresh.entries[at - 1])]),
+  );
   const races = racesIn(fresh);
 
   // An insertion sort, in which a line passes only those with which it races.
@@ -38,7 +40,8 @@ export function followEarlier(earlier: RecordedProcess, fresh: RecordedProcess):
     const wait = waits.get(entry)!;
     const oldWait = timeOf(old) + shift - previous;
     // How long the client takes is no part of a replay.
-    const keepsTime = old?.t !== undefined && oldWait > -1e-6 && (entry.kind === 'client' || isAbout(oldWait, wait));
+    const keepsTime =
+      old?.t !== undefined && oldWait > -1e-6 && (entry.kind === 'client' || isAbout(oldWait, wait));
     // A line that is new gets only a real wait, so that it does not shift the times of all that follow.
     const added = old || wait > JITTER_S ? wait : 0;
     previous = Math.round((previous + (keepsTime ? oldWait : added)) * 1000) / 1000;
@@ -91,7 +94,9 @@ function shapeOf(entry: Entry): string {
 /** A line without the time at which Codex sent it, which counts the client's requests so far and so can race. */
 function textOf(entry: Entry): string {
   const fields = Object.entries(contentOf(entry));
-  return stringifyJson(fields.map(([key, value]) => [key, volatilityOf([key]) === 'clock' ? 0 : (value ?? null)]));
+  return stringifyJson(
+    fields.map(([key, value]) => [key, volatilityOf([key]) === 'clock' ? 0 : (value ?? null)]),
+  );
 }
 
 function isAbout(one: number, other: number): boolean {

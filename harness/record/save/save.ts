@@ -79,6 +79,8 @@ function isSameLine(old: Entry, fresh: Entry): boolean {
 function withoutMadeUp(entry: Entry): string {
   if (entry.kind !== 'server') return stringifyJson(contentOf(entry));
   return stringifyJson(
-    mapJson(entry.frame, { leaf: (value, path) => ((volatilityOf(path) ?? 'host') === 'host' ? value : typeOf(value)) }),
+    mapJson(entry.frame, {
+      leaf: (value, path) => ((volatilityOf(path) ?? 'host') === 'host' ? value : typeOf(value)),
+    }),
   );
 }

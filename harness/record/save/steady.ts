@@ -46,6 +46,9 @@ function openItemsAfter(method: unknown, open: number): number {
 
 function withoutLogTime(entry: Entry): Entry {
   if (entry.kind !== 'note' || entry.note.stderr === undefined) return entry;
-  const stderr = entry.note.stderr.replace(LOG_TIME, (_, colour: string) => `${colour}2026-01-01T00:00:00.000000Z`);
+  const stderr = entry.note.stderr.replace(
+    LOG_TIME,
+    (_, colour: string) => `${colour}2026-01-01T00:00:00.000000Z`,
+  );
   return { ...entry, note: { ...entry.note, stderr } };
 }

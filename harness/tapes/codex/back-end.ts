@@ -5,7 +5,7 @@ import { resolveRelease } from '../../codex/release.ts';
 import { parseInvocation } from '../../protocol/command-line.ts';
 import type { CodexProcess } from '../../record/process.ts';
 import { openStage, type RecordResult } from '../../record/stage.ts';
-import { writeRecording } from '../../recording/write.ts';
+import { saveRecording } from '../../record/save/save.ts';
 import { replayFinding } from '../../replay/rules.ts';
 import type { Connection, Exit } from '../../wire/connection.ts';
 import { NEVER_SPAWNED_HINT, type BackEnd, type TapeContext } from '../back-end.ts';
@@ -60,8 +60,8 @@ export async function openCodexBackEnd(
     },
     async save() {
       if (!saves || !result) return;
-      await writeRecording(file, result.recording);
-      remark(`Recorded ${file} on Codex ${release.version}.`);
+      const isSame = (await saveRecording(file, result.recording)) === 'unchanged';
+      remark(`Recorded ${file} on Codex ${release.version}.${isSame ? ' It is unchanged.' : ''}`);
     },
     close: () => stage.close(),
   };

@@ -1,4 +1,4 @@
-import type { Tone } from '../../protocol/gist.ts';
+import type { Tone } from '../../protocol/summary.ts';
 
 /** A thread or turn, numbered in the order in which it first appears. */
 export interface Numbered {

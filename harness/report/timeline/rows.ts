@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import { deltaOf, type Delta } from '../../protocol/deltas.ts';
-import { gistOfFrame, isFailure } from '../../protocol/gist.ts';
+import { summaryOf, isFailure } from '../../protocol/summary.ts';
 import { threadIdOf, turnIdOf } from '../../protocol/ids.ts';
 import {
   isFrameEntry,
@@ -67,7 +67,7 @@ class Timeline {
 
     const asked = kind === 'response' ? this.#takeRequest(entry) : undefined;
     const method = asked?.method ?? methodOf(frame) ?? '';
-    const text = gistOfFrame(frame, method);
+    const text = summaryOf(frame, method);
     const tone = isFailure(frame) ? 'error' : undefined;
     if (asked) {
       asked.reply = { line, t, text, tone };

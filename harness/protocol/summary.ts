@@ -51,7 +51,7 @@ const SCOPE_KEYS = ['threadId', 'turnId'];
 const STATUSES = ['status', 'item.status', 'turn.status'].map(parsePath);
 
 /** A few words on a frame. For a response, `method` is that of its request. */
-export function gistOfFrame(frame: Frame, method: string): string {
+export function summaryOf(frame: Frame, method: string): string {
   if (frame.error) {
     const message = stringAt(frame.error, 'message');
     return `error ${message ? `${word(valueAt(frame.error, 'code'))} ${message}` : word(frame.error)}`;

@@ -5,10 +5,10 @@ import { parsePath, type Path } from '../wire/path.ts';
 /** Why a frame stands out. `approval` is any request that the server makes of the client. */
 export type Tone = 'error' | 'approval';
 
-/** The values that tell a reader what a frame is about, by its method. A `*` stands for each element. */
+/** The values that tell a reader what a frame is about, by its method. A `*` stands for each element. A diff is shown apart. */
 const PARAMS = pathsOf({
   initialize: 'clientInfo.name clientInfo.version',
-  error: 'error.message',
+  error: 'error.message willRetry',
   warning: 'message',
   configWarning: 'summary',
   deprecationNotice: 'summary',
@@ -20,7 +20,10 @@ const PARAMS = pathsOf({
   'turn/started': 'turn.status',
   'turn/completed': 'turn.status turn.error.message',
   'turn/plan/updated': 'plan.*.step',
-  'turn/diff/updated': 'diff',
+  'turn/diff/updated': '',
+  'item/fileChange/patchUpdated': 'changes.*.path',
+  'item/commandExecution/terminalInteraction': 'stdin',
+  'item/mcpToolCall/progress': 'message',
   'item/commandExecution/requestApproval': 'command reason',
   'item/fileChange/requestApproval': 'itemId reason',
   'item/tool/requestUserInput': 'questions.*.question',
@@ -41,8 +44,9 @@ const RESULTS = pathsOf({
 });
 
 /** The same for `item/started` and `item/completed`, whatever the type of the item. */
-const ITEM = 'type status text content.*.text summary.* command changes.*.path server tool query'
-  .split(' ')
+const ITEM = `type status text content.*.text summary.* command changes.*.path server tool query review
+kind agentPath prompt path revisedPrompt savedPath`
+  .split(/\s/)
   .map((path) => parsePath(`item.${path}`));
 
 /** The timeline says in its headings which thread and turn a frame belongs to. */
@@ -59,9 +63,8 @@ export function summaryOf(frame: Frame, method: string): string {
   if (frame.result !== undefined)
     return pick(frame.result, RESULTS.get(method)) || fields(frame.result) || 'ok';
   if (frame.method === undefined) return stringifyJson(frame);
-  return (
-    pick(frame.params, valueAt(frame.params, 'item') ? ITEM : PARAMS.get(method)) || fields(frame.params)
-  );
+  const paths = valueAt(frame.params, 'item') ? ITEM : PARAMS.get(method);
+  return paths?.length === 0 ? '' : pick(frame.params, paths) || fields(frame.params);
 }
 
 export function isFailure(frame: Frame): boolean {
@@ -73,14 +76,16 @@ export function isFailure(frame: Frame): boolean {
 }
 
 function pathsOf(table: Record<string, string>): Map<string, Path[]> {
-  return new Map(Object.entries(table).map(([method, paths]) => [method, paths.split(' ').map(parsePath)]));
+  return new Map(
+    Object.entries(table).map(([method, paths]) => [method, (paths.match(/\S+/g) ?? []).map(parsePath)]),
+  );
 }
 
 function pick(body: Json | undefined, paths: Path[] = []): string {
   let text = '';
   for (const path of paths) {
     for (const value of valuesAt(body, path)) {
-      const name = typeof value === 'number' ? `${path.at(-1)}=` : '';
+      const name = typeof value === 'number' || typeof value === 'boolean' ? `${path.at(-1)}=` : '';
       if (value !== '') text += `${text && ' '}${name}${word(value)}`;
     }
   }

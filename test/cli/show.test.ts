@@ -1,8 +1,8 @@
-import { readFileSync, truncateSync } from 'node:fs';
+import { existsSync, readFileSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import stringWidth from 'string-width';
 import t from 'tap';
-import { folder, jsonl, tape } from '../support/cli.ts';
+import { folder, golden, jsonl, NEW, tape } from '../support/cli.ts';
 import { UNRULY } from '../support/reports.ts';
 import { delta, TWO_THREADS } from '../support/timeline.ts';
 
@@ -52,7 +52,40 @@ t.test('filters by method and thread', async (t) => {
   t.same(await linesOf('--method', 'requestApproval', '--method', 'thread/*'), [4, 6, 11, 12]);
   t.same(await linesOf('--thread', 'b'), [8, 11, 12]);
   t.same(await linesOf('--thread', '1', '--method', 'item'), [4, 6, 7]);
-  t.match(await show(['two.jsonl', '--method', 'turn/star']), { stdout: /^$/, stderr: 'No frame fits' });
+});
+
+t.test('a filter that fits nothing is an error, and makes no page', async (t) => {
+  const mistakes = [
+    [['--method', 'turn/star'], /fits --method turn\/star\nThe methods are: .*turn\/start/],
+    [['--thread', '1', '--thread', '3'], /fits --thread 3\nThe threads are: 1 \(a\), 2 \(b\)/],
+    [['--thread', '2', '--method', 'turn'], /fits --method turn --thread 2/],
+  ];
+  for (const [args, stderr] of mistakes) {
+    t.match(await show(['two.jsonl', ...args, '--html', 'none.html']), { exitCode: 2, stderr });
+  }
+  t.notOk(existsSync(join(cwd, 'none.html')));
+  t.match(await show(['two.jsonl', '--thread', '9']), { exitCode: 2, stdout: /^$/ });
+});
+
+t.test('a character that is split over two base64 deltas is whole', async (t) => {
+  const bytes = Buffer.from('a😀é');
+  const output = (start, end) => ({
+    method: 'command/exec/outputDelta',
+    params: { processId: 'p', stream: 'stdout', deltaBase64: bytes.toString('base64', start, end) },
+  });
+  const cwd = folder(t, {
+    'a.jsonl': jsonl([output(0, 3), output(3, 6), { method: 'warning' }, output(6, 7)]),
+  });
+  t.match((await tape(['show', 'a.jsonl'], { cwd })).stdout, /×2 a😀\n.*warning\n.*×1 é$/);
+});
+
+t.test('a patch is printed once, as a diff', async (t) => {
+  const { stdout } = await show([golden(NEW, '02-approvals-and-tools')]);
+  t.match(
+    stdout,
+    /fileChange inProgress \/workspace\/a.txt \+1 -0\n +│ --- \/dev\/null\n +│ \+\+\+ .*a.txt\n +│ \+one\n/,
+  );
+  t.equal(stdout.match(/\+one/g).length, 1);
 });
 
 t.test('keeps to 80 columns, and recorded text stays text', async (t) => {

@@ -1,16 +1,15 @@
-import { existsSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
 import type { Command } from 'commander';
 import { loadConfig } from '../../config/load.ts';
-import { TapeError } from '../../errors.ts';
 import { limitSize, writeText } from '../../files.ts';
 import { readLines } from '../../recording/read.ts';
 import { locateRecording } from '../../recording/shipped.ts';
 import { colorsFor, printable } from '../../report/terminal.ts';
 import { loadColumns } from '../../report/timeline/columns.ts';
-import { filterRows, type RowFilter } from '../../report/timeline/filter.ts';
+import { describeFilter, filterRows, type RowFilter } from '../../report/timeline/filter.ts';
 import { formatRows } from '../../report/timeline/print.ts';
 import { rowsOf } from '../../report/timeline/rows.ts';
+import { refuseToOverwrite } from '../overwrite.ts';
 import { print, say } from '../print.ts';
 
 interface ShowOptions extends RowFilter {
@@ -30,7 +29,7 @@ export function define(command: Command): void {
     .option('--method <method>', 'only this method, or a part of one such as turn (repeatable)', collect)
     .option(
       '--thread <thread>',
-      'only this thread, by its id or its number in the timeline (repeatable)',
+      'only this thread and its sub-agents, by its id or its number in the timeline (repeatable)',
       collect,
     )
     .option('--full', 'cut no text short')
@@ -63,24 +62,17 @@ async function printTimeline(file: string, { full, ...filter }: ShowOptions): Pr
     }
     batch += text;
   }
-  if (batch === '') say('No frame fits these filters.');
-  else await print(batch);
+  await print(batch);
 }
 
 /** A page gets passed on, so it hides what `redact` would. */
 async function writePage(file: string, out: string, filter: RowFilter): Promise<void> {
-  const [source, target] = [statSync(file), existsSync(out) ? statSync(out) : undefined];
-  if (source.ino === target?.ino && source.dev === target.dev) {
-    throw new TapeError('usage', 'the page would overwrite its recording', {
-      file,
-      hint: 'Give --html another file.',
-    });
-  }
+  refuseToOverwrite(out, [file], '--html');
   limitSize(file, MAX_PAGE_SOURCE_BYTES, 'Leave out --html: the terminal view has no limit.');
   const { formatTimelinePage } = await import('../../report/html/timeline-page.ts');
   const { redactedLines } = await import('../../redact/file.ts');
   const lines = redactedLines(file, (await loadConfig()).redact);
   const rows = filterRows(rowsOf(lines, { withSources: true }), filter);
-  await writeText(out, formatTimelinePage(basename(file), rows));
+  await writeText(out, formatTimelinePage({ title: basename(file), rows, part: describeFilter(filter) }));
   say(`Wrote ${printable(out)}`);
 }

@@ -1,84 +1,95 @@
-/** The element with an id, which the page's markup is known to have. */
-export function byId<T extends HTMLElement>(id: string, type: new () => T): T {
-  const found = document.getElementById(id);
-  if (found instanceof type) return found;
-  throw new Error(`The page has no ${type.name} #${id}`);
-}
+import { fragmentOf, viewOf, type View } from './address.ts';
+import { byId } from './element.ts';
+import { listenToKeys } from './keys.ts';
+import { patternOf } from './search.ts';
 
 /** What the reader has asked to see. */
 export interface Query {
-  fits(text: string): boolean;
-  /** Whether the filter of this name lets a value through. */
-  allows(filter: string, value: string | undefined): boolean;
+  pattern: RegExp | undefined;
+  /** Whether the filter of this name lets one of these values through. */
+  allows(filter: string, ...values: (string | undefined)[]): boolean;
 }
 
 export interface Listing {
   /** Shows what fits, and says how much that is. */
-  filter(query: Query): string;
-  /** The item that a link's fragment names, if the filters let it through. */
-  find(id: string): HTMLDetailsElement | undefined;
+  filter(query: Query): { amount: string; isEmpty: boolean };
+  /** Whether the filters let through the item that a link names. */
+  has(id: string): boolean;
+  /** Draws and opens that item. */
+  open(id: string): HTMLDetailsElement;
 }
 
 const search = byId('search', HTMLInputElement);
-const filters = [...document.querySelectorAll('select')];
-const STEPS: Record<string, number> = { j: 1, ArrowDown: 1, k: -1, ArrowUp: -1 };
+const controls = [search, ...document.querySelectorAll('select')];
+const header = document.querySelector('header')!;
 
-/** Ties a listing to the search box, the filters, the address and the keyboard. */
+/** Ties a listing to the search box, the filters and the keyboard. The address holds the state of them all. */
 export function connect(listing: Listing): void {
-  const refresh = () => (byId('shown', HTMLOutputElement).value = listing.filter(readQuery()));
+  let applied: string | undefined;
+  let isTyping = false;
 
-  function followLink(): void {
-    const id = location.hash.slice(1);
-    if (id === '') return;
-    if (!listing.find(id)) {
-      for (const control of [search, ...filters]) control.value = '';
-      refresh();
-    }
-    const target = listing.find(id);
-    if (!target) return;
-    target.open = true;
-    target.scrollIntoView();
-    target.querySelector('summary')?.focus();
+  function apply(choices: View['choices']): void {
+    const fragment = fragmentOf({ target: '', choices });
+    if (fragment === applied) return;
+    applied = fragment;
+    const { amount, isEmpty } = listing.filter({
+      pattern: patternOf(choices.get(search.id) ?? ''),
+      allows: (filter, ...values) => !choices.has(filter) || values.includes(choices.get(filter)),
+    });
+    byId('shown', HTMLOutputElement).value = amount;
+    byId('nothing', HTMLElement).hidden = !isEmpty || choices.size === 0;
   }
 
-  document.addEventListener('input', () => {
-    refresh();
+  function showAddress(): void {
+    const { target, choices } = viewOf(location.hash);
+    isTyping = false;
+    for (const control of controls) control.value = choices.get(control.id) ?? '';
+    apply(readChoices());
+    // The browser would put back a scroll position that it measured with other rows drawn.
+    history.scrollRestoration = target ? 'manual' : 'auto';
+    if (!target) return;
+    if (listing.has(target)) return reveal(listing.open(target));
+    if (choices.size === 0) return;
+    history.replaceState(null, '', fragmentOf({ target, choices: new Map() }));
+    showAddress();
+  }
+
+  function onInput({ target: control }: Event): void {
+    const view = { target: viewOf(location.hash).target, choices: readChoices() };
+    // Back undoes a whole search, and not one letter of it.
+    history[isTyping && control === search ? 'replaceState' : 'pushState'](null, '', fragmentOf(view));
+    isTyping = control === search;
+    apply(view.choices);
+    if (view.target && !listing.has(view.target))
+      history.replaceState(null, '', fragmentOf({ ...view, target: '' }));
     scrollTo(0, 0);
-  });
-  document.addEventListener('keydown', onKey);
-  addEventListener('hashchange', followLink);
-  refresh();
-  followLink();
+  }
+
+  document.addEventListener('input', onInput);
+  addEventListener('popstate', showAddress);
+  listenToKeys(search);
+  new ResizeObserver(keepClearOfHeader).observe(header);
+  showAddress();
 }
 
-function readQuery(): Query {
-  const needle = search.value.trim().toLowerCase();
-  const chosen = new Map(filters.map(({ id, value }) => [id, value]));
-  return {
-    fits: (text) => needle === '' || text.toLowerCase().includes(needle),
-    allows: (filter, value) => !chosen.get(filter) || chosen.get(filter) === value,
-  };
+function readChoices(): View['choices'] {
+  return new Map(controls.filter(({ value }) => value !== '').map(({ id, value }) => [id, value]));
 }
 
-function onKey(event: KeyboardEvent): void {
-  const { key, target } = event;
-  if (event.ctrlKey || event.metaKey || event.altKey || target instanceof HTMLSelectElement) return;
-  const step = STEPS[key];
-  if (target === search && key !== 'ArrowDown' && key !== 'Enter') return;
-  if (target === search) moveFocus(1);
-  else if (key === '/') search.focus();
-  else if (step) moveFocus(step);
-  else return;
-  event.preventDefault();
+function reveal(target: HTMLDetailsElement): void {
+  document.querySelector('.linked')?.classList.remove('linked');
+  target.classList.add('linked');
+  target.open = true;
+  keepClearOfHeader();
+  // A line's row stays in sight if it is near. As a margin, this also holds when the browser scrolls by itself.
+  const topOf = (element: Element) => element.getBoundingClientRect().top;
+  const distance = topOf(target) - topOf(target.closest('.row') ?? target);
+  target.style.scrollMarginTop = `${distance < (innerHeight - header.offsetHeight) * 0.8 ? distance : 0}px`;
+  target.scrollIntoView();
+  target.querySelector('summary')?.focus();
 }
 
-function moveFocus(step: number): void {
-  const summaries = [...document.querySelectorAll('summary')].filter((summary) => summary.checkVisibility());
-  const current = summaries.findIndex((summary) => summary === document.activeElement);
-  const top = document.querySelector('header')?.getBoundingClientRect().bottom ?? 0;
-  const next =
-    current === -1
-      ? summaries.find((summary) => summary.getBoundingClientRect().top >= top)
-      : summaries[current + step];
-  next?.focus();
+/** The header stays in sight, and its height depends on the width of the screen. */
+function keepClearOfHeader(): void {
+  document.documentElement.style.scrollPaddingTop = `${header.offsetHeight + 8}px`;
 }

@@ -31,7 +31,11 @@ export function lazyList<T>(items: T[], render: (item: T, index: number) => Node
     undrawn.set(block, start);
     observer.observe(block);
   }
-  const draw = (index: number) => drawBlock(element.children[Math.floor(index / BLOCK_ITEMS)]);
+  function draw(index: number): void {
+    const block = Math.floor(index / BLOCK_ITEMS);
+    // The block above would move the item if it were drawn later, since its height is only a guess.
+    for (const near of [block - 1, block]) drawBlock(element.children[near]);
+  }
   draw(0);
   return { element, draw };
 }

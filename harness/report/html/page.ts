@@ -33,12 +33,17 @@ export function* page(
 /** The search box and one drop-down list for each filter. A filter's first choice is "all". */
 export function controls(filters: Record<string, [value: string, label: string][]>): Markup {
   const lists = Object.entries(filters).map(
-    ([name, choices]) => markup`<select id="${name}" aria-label="Filter by ${name}">
+    ([name, choices]) => markup`<select id="${name}" aria-label="Filter by ${name}" autocomplete="off">
 ${choices.map(([value, label]) => markup`<option value="${value}">${printable(label)}</option>`)}</select>`,
   );
   return markup`<div class="controls" role="search">
 <input id="search" type="search" aria-label="Search" placeholder="Search (press /)" autocomplete="off">
 ${lists}<output id="shown"></output></div>`;
+}
+
+/** The script shows this when the search and the filters leave nothing. */
+export function nothingFits(noun: string): Markup {
+  return markup`<p id="nothing" hidden>No ${noun} matches the search and filters. <a href="#">Show everything</a></p>`;
 }
 
 function hashOf(source: string): string {

@@ -21,8 +21,13 @@ export function sideBySide(before: Json | undefined, after: Json | undefined): M
   });
 }
 
+/** A text of several lines, such as a patch, is broken after each `\n`, so that it is compared line by line. */
 function linesOf(value: Json | undefined): string[] {
-  return value === undefined ? [] : stringifyJson(value, 2).split('\n').map(printable);
+  if (value === undefined) return [];
+  return stringifyJson(value, 2)
+    .replace(/\\.(?!",?$)/gm, (escape) => (escape === '\\n' ? `${escape}\n` : escape))
+    .split('\n')
+    .map(printable);
 }
 
 /** A field that only gained a comma, because another now follows it, has not changed. */
@@ -45,7 +50,7 @@ function equalRows(lines: string[]): Markup[] {
   if (hidden < 2) return lines.map(row);
   return [
     ...lines.slice(0, CONTEXT_LINES).map(row),
-    markup`<tr><td colspan="2" class="gap">${count(hidden, 'equal line')}</td></tr>`,
+    markup`<tr><td colspan="2" class="gap label">${count(hidden, 'equal line')}</td></tr>`,
     ...lines.slice(-CONTEXT_LINES).map(row),
   ];
 }

@@ -1,6 +1,7 @@
 import { printable, printableLines, type Colors } from '../terminal.ts';
 import type { Columns } from './columns.ts';
-import { ARROWS, formatTime, scopeHeading, withScopes, type Row } from './row.ts';
+import { linesOfPatch } from './patch.ts';
+import { ARROWS, formatTime, labelOf, lineageOf, scopeHeading, withScopes, type Row } from './row.ts';
 
 export interface TimelineStyle {
   colors: Colors;
@@ -18,6 +19,9 @@ const TONE_COLORS = { error: 'red', approval: 'yellow' } as const;
 /** The lines that a text may take below its row, where it is what the reader came for. */
 const MAX_LINES = 30;
 const MIN_WIDTH = 40;
+const PATCH_COLORS = { file: 'bold', hunk: 'cyan', added: 'green', removed: 'red', context: 'dim' } as const;
+/** The width of the line number, the time and the mark, which the text below a row leaves free. */
+const TEXT_INDENT = 18;
 
 /** The timeline for a terminal, a row at a time. */
 export function* formatRows(rows: Iterable<Row>, options: TimelineStyle): Generator<string> {
@@ -25,14 +29,18 @@ export function* formatRows(rows: Iterable<Row>, options: TimelineStyle): Genera
   const { colors, columns, width } = style;
   let gap = '';
   for (const { row, opensScope } of withScopes(rows)) {
-    if (opensScope) yield `${colors.dim(columns.clip(`── ${printable(scopeHeading(row))}`, width))}\n`;
+    const indent = '  '.repeat(lineageOf(row.thread?.parent).length);
+    if (opensScope)
+      yield `${colors.dim(columns.clip(`${indent}── ${printable(scopeHeading(row))}`, width))}\n`;
     if (row.kind === 'process' || row.kind === 'step') {
       const lines = columns.wrap(`${ARROWS[row.kind]} ${printable(row.text)}`, width);
       yield `${gap}${lines.map(colors.bold).join('\n')}\n`;
     } else {
-      const method = printable(row.method) + (row.deltas ? ` ×${row.deltas}` : '');
-      yield formatLine(row, `${ARROWS[row.kind]}${method && ' '}${method}`, style);
-      if (row.reply) yield formatLine({ ...row.reply, tone: row.reply.tone ?? row.tone }, '  ↳', style);
+      const { kind, reply, patch, tone } = row;
+      const label = printable(labelOf(row));
+      yield formatLine(row, `${indent}${ARROWS[kind]}${label && ' '}${label}`, style);
+      if (patch && (patch.isNew || style.full)) yield formatPatch(patch.diff, style);
+      if (reply) yield formatLine({ ...reply, tone: reply.tone ?? tone }, `${indent}  ↳`, style);
     }
     gap = '\n';
   }
@@ -63,6 +71,23 @@ function formatLine(row: Line, name: string, style: TimelineStyle): string {
     return `${head}\n${lines.join('')}`;
   }
   return `${head}${paintText(clipped.slice(label.length))}\n`;
+}
+
+function formatPatch(diff: string, { colors, columns, width, full }: TimelineStyle): string {
+  const lines = linesOfPatch(diff);
+  if (!full && lines.length > MAX_LINES) {
+    lines.splice(MAX_LINES - 1, Infinity, {
+      kind: 'context',
+      text: `… ${lines.length} lines in all: add --full`,
+    });
+  }
+  const room = width - TEXT_INDENT - 2;
+  return lines
+    .flatMap(({ kind, text }) =>
+      (full ? columns.wrap(text, room) : [columns.clip(text, room)]).map(colors[PATCH_COLORS[kind]]),
+    )
+    .map((line) => `${' '.repeat(TEXT_INDENT)}${colors.dim('│')} ${line}\n`)
+    .join('');
 }
 
 function textLines(text: string, width: number, { columns, full }: TimelineStyle): string[] {

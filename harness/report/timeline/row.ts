@@ -6,6 +6,11 @@ export interface Numbered {
   number: number;
 }
 
+export interface NumberedThread extends Numbered {
+  /** For a sub-agent or a detached review, the thread that started it. */
+  parent?: NumberedThread;
+}
+
 /** One line of the file, as JSON. */
 export interface Source {
   line: number;
@@ -28,10 +33,12 @@ export interface Row {
   method: string;
   text: string;
   tone?: Tone;
-  thread?: Numbered;
+  thread?: NumberedThread;
   turn?: Numbered;
   /** How many deltas the text was joined from. */
   deltas?: number;
+  /** Changes to files. Codex repeats each in later frames, where it is not new. */
+  patch?: { diff: string; isNew: boolean };
   /** For a request. Its line is 0 where no response came. */
   reply?: Reply;
   /** Empty unless they were asked for. */
@@ -58,5 +65,22 @@ export function* withScopes(rows: Iterable<Row>): Generator<{ row: Row; opensSco
 }
 
 export function scopeHeading({ thread, turn }: Row): string {
-  return `thread ${thread?.number}${turn ? `, turn ${turn.number}` : ` (${thread?.id})`}`;
+  return `${nameThread(thread)}${turn ? `, turn ${turn.number}` : ` (${thread?.id})`}`;
+}
+
+/** `thread 1`, or `thread 1 › thread 2` for one that another started. */
+export function nameThread(thread: NumberedThread | undefined): string {
+  return lineageOf(thread)
+    .map(({ number }) => `thread ${number}`)
+    .join(' › ');
+}
+
+/** A thread and those above it, outermost first. */
+export function lineageOf(thread: NumberedThread | undefined): NumberedThread[] {
+  return thread ? [...lineageOf(thread.parent), thread] : [];
+}
+
+/** The method, and for a run of deltas their number. */
+export function labelOf({ method, deltas }: Row): string {
+  return deltas ? `${method} ×${deltas}` : method;
 }

@@ -2,19 +2,26 @@ import pLimit from 'p-limit';
 import type { Config } from '../config/config.ts';
 import { codeOf, messageOf, TapeError } from '../errors.ts';
 import type { Finding, Report } from '../findings.ts';
-import type { Recording } from '../recording/format.ts';
-import { faultNamed, parseFault, type FaultName, type FaultSpec } from '../edits/faults/catalog.ts';
-import type { ReplayOptions } from '../replay/replay.ts';
+import {
+  FAULT_NAMES,
+  faultNamed,
+  parseFault,
+  type FaultName,
+  type FaultSpec,
+} from '../edits/faults/catalog.ts';
 import { namesRecording } from '../report/accept.ts';
 import { formatFinding } from '../report/text.ts';
+import type { TapeOptions } from '../tapes/options.ts';
 import { sweepFinding } from './rules.ts';
 import { runTrial, type Trial } from './trial.ts';
 
 export interface SweepOptions {
-  recording: Recording;
+  /** A recording, or a folder with one for each test. */
+  path: string;
   command: string[];
-  faults: FaultSpec[];
-  replay: ReplayOptions;
+  /** By default, all. */
+  faults?: FaultSpec[];
+  replay: Omit<TapeOptions, 'fault'>;
   config: Config;
   /** How many runs go at once. */
   jobs: number;
@@ -40,14 +47,13 @@ const OUTPUT_LINES = 8;
 
 /** Runs a command clean, and then once under each fault. */
 export async function sweep(options: SweepOptions): Promise<{ rows: SweepRow[]; report: Report }> {
-  const { recording, command, faults, replay, config, jobs, timeout } = options;
+  const { path, command, faults = FAULT_NAMES, replay, config, jobs, timeout } = options;
   for (const fault of faults) parseFault(fault);
-  const clean = await runTrial(recording.path, replay, config, command, Math.max(timeout ?? 0, CLEAN_LIMIT));
-  if (clean.exitCode !== 0 || clean.report.findings.length > 0) {
-    const how =
-      clean.hang ?? (clean.exitCode === 0 ? 'it left the recording' : `it exited with ${clean.exitCode}`);
+  const clean = await runTrial(path, replay, config, command, Math.max(timeout ?? 0, CLEAN_LIMIT));
+  const how = failureOf(clean);
+  if (how !== undefined) {
     throw new TapeError('unavailable', `the command fails with no fault: ${how}\n${evidenceOf(clean)}`, {
-      file: recording.path,
+      file: path,
       hint: 'Get it to pass under `codex-tape run` first.',
     });
   }
@@ -57,7 +63,7 @@ export async function sweep(options: SweepOptions): Promise<{ rows: SweepRow[]; 
   const rows = await pLimit(jobs).map(faults, (fault) => rowFor(fault, limit, options));
   const skipped = rows.filter(({ result }) => result === 'does not apply');
   const report = {
-    title: `Sweep of ${recording.path}`,
+    title: `Sweep of ${path}`,
     checked: rows.filter((row) => !skipped.includes(row)).map(({ fault }) => fault),
     findings: rows.flatMap(({ finding }) => finding ?? []),
     unchecked: skipped.map(({ note = '' }) => ({
@@ -68,46 +74,58 @@ export async function sweep(options: SweepOptions): Promise<{ rows: SweepRow[]; 
   return { rows, report };
 }
 
+function failureOf({ hang, exitCode, report }: Trial): string | undefined {
+  const problem = hang ?? report.unchecked.find(({ substantial }) => substantial)?.reason;
+  if (problem !== undefined) return problem;
+  if (exitCode !== 0) return `it exited with ${exitCode}`;
+  return report.findings.length > 0 ? 'it does not fit the recording or its edits' : undefined;
+}
+
 async function rowFor(fault: FaultSpec, limit: number, options: SweepOptions): Promise<SweepRow> {
-  const { recording, command, config, reproduce } = options;
+  const { path, command, config, reproduce } = options;
   let trial;
   try {
-    trial = await runTrial(recording.path, { ...options.replay, fault }, config, command, limit);
+    trial = await runTrial(path, { ...options.replay, fault }, config, command, limit);
   } catch (error) {
     if (codeOf(error) !== 'unavailable') throw error;
     return { fault, result: 'does not apply', note: messageOf(error) };
   }
-  const [missed] = trial.report.unchecked;
-  if (missed && !trial.hang) return { fault, result: 'does not apply', note: missed.reason };
+  if (!trial.struck && !trial.hang)
+    return { fault, result: 'does not apply', note: trial.report.unchecked.at(-1)?.reason };
 
-  const [{ name }, { line }] = [parseFault(fault), trial];
+  const { name } = parseFault(fault);
+  const { recording = path, line } = trial.struck ?? {};
   const { result, rule, message } = classify(name, trial);
   if (!rule) return { fault, result };
   const accepted = config.accept.find(
     (entry) =>
       entry.rule === rule &&
       (entry.fault === name || entry.fault === fault) &&
-      (entry.recording === undefined || namesRecording(entry.recording, recording.path)),
+      (entry.recording === undefined || namesRecording(entry.recording, recording)),
   );
   if (accepted) return { fault, result, note: `accepted: ${accepted.reason}` };
 
+  const isExcused = rule === 'hung' && faultNamed(name).isAdvisory && !options.faults;
   const isSuccess = rule === 'false-success';
   const cause = isSuccess
     ? 'The client swallows the failure, or the test asserts nothing about the turn.'
     : faultNamed(name).cause;
   const finding = sweepFinding(rule, {
-    recording: recording.path,
+    recording,
+    severity: isExcused ? 'additive' : undefined,
     line,
     message: `${fault}: ${message}`,
     detail: evidenceOf(trial),
     hint: `Usual cause: ${cause}\nReproduce: ${reproduce(fault)}`,
   });
+  if (isExcused) return { fault, result, note: 'fails the sweep only if you name it with --fault', finding };
   return { fault, result, note: isSuccess ? 'reported success' : undefined, finding };
 }
 
 function classify(name: FaultName, { hang, exitCode, report, isComplete }: Trial) {
   if (hang) return { result: 'hung', rule: 'hung', message: `the command hung: ${hang}` } as const;
-  if (faultNamed(name).expect === 'carry-on') {
+  const { expect } = faultNamed(name);
+  if (expect === 'carry-on' || (expect === 'shut-down' && exitCode === 0)) {
     if (exitCode === 0 && report.findings.length === 0) return { result: 'survived' } as const;
     const how = exitCode === 0 ? 'left the recording' : `exited with ${exitCode}`;
     return {

@@ -1,12 +1,13 @@
 import { basename } from 'node:path';
 import { onExit } from 'signal-exit';
 import type { Config } from '../config/config.ts';
-import type { Report } from '../findings.ts';
+import type { Place, Report } from '../findings.ts';
 import { Privacy } from '../replay/match/privacy.ts';
 import { DEFAULT_STALL_TIMEOUT } from '../replay/replay.ts';
 import { onStuck, startCommand } from '../tapes/command.ts';
 import type { TapeOptions } from '../tapes/options.ts';
 import { Suite } from '../tapes/suite.ts';
+
 /** How one run of the user's command went. */
 export interface Trial {
   exitCode: number;
@@ -18,8 +19,8 @@ export interface Trial {
   report: Report;
   /** The client sent everything that the recording holds. */
   isComplete: boolean;
-  /** Where the fault was placed. */
-  line: number | undefined;
+  /** Where the fault struck. In a folder, that is the tape which went wrong, if it can be told. */
+  struck: Place | undefined;
 }
 
 const KEPT_OUTPUT = 64 * 1024;
@@ -27,7 +28,10 @@ const KEPT_OUTPUT = 64 * 1024;
 /** Node does not hang on a promise that nothing can settle. It exits, with code 13 or one of these remarks. */
 const NEVER_SETTLED = /unsettled top-level await|Promise resolution is still pending/;
 
-/** Runs a command against a replay, for at most `limit` seconds. It leaves no process behind. */
+/** How often a run is asked whether a new test has begun. */
+const POLL_MS = 100;
+
+/** Runs a command against a replay, for at most `limit` seconds a tape. It leaves no process behind. */
 export async function runTrial(
   path: string,
   options: TapeOptions,
@@ -52,6 +56,11 @@ export async function runTrial(
     running.killAll();
   };
   const timer = setTimeout(() => giveUp(`it was still running after ${limit} s`), limit * 1000);
+  let tapes = 1;
+  const poll = setInterval(() => {
+    if (suite.tapes.length > tapes) timer.refresh();
+    tapes = Math.max(tapes, suite.tapes.length);
+  }, POLL_MS);
   const unwatch = onStuck(suite.tapes, options.stallTimeout ?? DEFAULT_STALL_TIMEOUT, () =>
     giveUp('it kept running after the replay had failed'),
   );
@@ -59,6 +68,7 @@ export async function runTrial(
   try {
     const exitCode = await running.exited.finally(() => {
       clearTimeout(timer);
+      clearInterval(poll);
       unwatch();
     });
     const seconds = (performance.now() - start) / 1000;
@@ -78,7 +88,7 @@ export async function runTrial(
       output: new Privacy(config.redact).hideText(output),
       report,
       isComplete,
-      line: suite.tapes[0]?.edits.fault?.line,
+      struck: placeOfStrike(suite, report, hang !== undefined),
     };
   } finally {
     forget();
@@ -86,4 +96,12 @@ export async function runTrial(
     for (const stream of running.child.stdio) stream?.destroy();
     await suite.close();
   }
+}
+
+function placeOfStrike({ tapes }: Suite, { findings }: Report, hasHung: boolean): Place | undefined {
+  const struck = tapes.filter(({ edits }) => edits.fault?.hasStruck);
+  const failed = struck.find(({ file }) => findings.some(({ recording }) => recording === file));
+  const tape = failed ?? (hasHung || struck.length === 1 ? struck.at(-1) : undefined);
+  if (tape) return { recording: tape.file, line: tape.edits.fault!.line };
+  return struck.length > 0 ? {} : undefined;
 }

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Finding, Report } from '../findings.ts';
+import { codeOf } from '../errors.ts';
+import type { Finding, Report, Unchecked } from '../findings.ts';
 import { isFolder } from '../recording/find.ts';
 import type { TapeContext } from './back-end.ts';
 import { Executables, type StandIn } from './launcher/executables.ts';
@@ -79,7 +80,7 @@ export class Suite {
       findings: reports.flatMap(({ findings }) => findings),
       unchecked: [
         ...failures.map((reason) => ({ reason, substantial: true })),
-        ...reports.flatMap(({ unchecked }) => unchecked),
+        ...this.#withFaultOfFolder(reports.flatMap(({ unchecked }) => unchecked)),
       ],
     };
   }
@@ -106,10 +107,26 @@ export class Suite {
       ([, file]) => existsSync(file),
     );
     const options = { ...this.#options, ...Object.fromEntries(own) };
-    const tape = await openServedTape(`${base}.jsonl`, options, this.#context);
+    const open = (fault: TapeOptions['fault']) =>
+      openServedTape(`${base}.jsonl`, { ...options, fault }, this.#context);
+    // A recording in which the folder's fault has no place is replayed as it is.
+    const tape = await open(options.fault).catch((error: unknown) => {
+      if (!options.fault || codeOf(error) !== 'unavailable') throw error;
+      return open(undefined);
+    });
     if (options.edits === this.#options.edits) this.#withSharedEdits.add(tape);
     this.tapes.push(tape);
     return tape;
+  }
+
+  /** A fault for the whole folder need not strike in every test, but it must in one. */
+  #withFaultOfFolder(unchecked: Unchecked[]): Unchecked[] {
+    const { fault } = this.#options;
+    const faults = this.tapes.flatMap(({ edits }) => edits.fault ?? []);
+    const others = unchecked.filter((entry) => !faults.some(({ notStruck }) => notStruck === entry));
+    if (!fault || faults.some(({ hasStruck }) => hasStruck)) return others;
+    const reason = `the fault ${fault} never struck in any tape`;
+    return [...others, { recording: this.#path, reason, substantial: true }];
   }
 
   /** An edit for the whole folder need not apply in every test. This picks one finding for each that applied in none. */

@@ -47,6 +47,8 @@ t.test('the example client gets through every fault', async (t) => {
 const READ = "server.stdout.setEncoding('utf8').on('data', (text) => {";
 const HANDLE = 'if (!method) responses';
 const ON_EXIT = 'fail(new Error(`Codex exited with ${code}`))';
+const STOP = `server.stdin.end();
+    const deadline = setTimeout(() => server.kill('SIGKILL'), SHUTDOWN_MS);`;
 const closing = (condition) => [ON_EXIT, `${condition} ? clearTimeout(silence) : fail(new Error())`];
 const refusing = (condition) => [HANDLE, `if (${condition}) throw new Error('refused');\n${HANDLE}`];
 
@@ -81,9 +83,13 @@ const WEAKNESSES = {
     broke: refusing('method && !/^(thread|turn|item|account|remoteControl)\\//.test(method)'),
   },
   'unknown-variant': { broke: refusing('params?.item && !/Message$/.test(params.item.type)') },
+  'unknown-enum': { broke: refusing("params?.planType && params.planType !== 'plus'") },
   'unknown-request': {
     broke: ['else if (id !== undefined)', 'else if (id !== undefined) return;\nelse if (false)'],
   },
+  'will-retry': { broke: refusing("method === 'error'") },
+  'other-thread': { broke: ['params?.threadId !== threadId', 'false'] },
+  'stray-response': { broke: ['responses.get(id)?.(', 'responses.get(id)('] },
   'early-notification': {
     broke: [HANDLE, `handle.turn ??= outcome.result?.turn;\nif (method && !handle.turn) return;\n${HANDLE}`],
   },
@@ -100,6 +106,9 @@ const WEAKNESSES = {
     hung: [HANDLE, `if (outcome.error && !outcome.error.data) return clearTimeout(silence);\n${HANDLE}`],
   },
   'no-start': { hung: closing('lastId === 1') },
+  'ignores-eof': { hung: ["server.kill('SIGKILL')", '{}'] },
+  'ignores-sigterm': { hung: [STOP, 'server.kill();\n    const deadline = 0;'] },
+  'stderr-kept-open': { hung: ["server.on('exit', resolve)", "server.on('close', resolve)"] },
 };
 
 t.test('there is a weakness for every fault', async (t) =>
@@ -108,7 +117,7 @@ t.test('there is a weakness for every fault', async (t) =>
 
 for (const [fault, { broke, hung, flags = [] }] of Object.entries(WEAKNESSES)) {
   t.test(`catches a client that is weak against ${fault}`, async (t) => {
-    const limit = ['--timeout', ['stall', 'overloaded'].includes(fault) ? '3' : '60'];
+    const limit = ['--timeout', /^(?:stall|overloaded|ignores-|stderr-kept)/.test(fault) ? '3' : '60'];
     const { exitCode, stdout } = await sweep(t, ['--fault', fault, ...limit, ...flags], broke ?? hung);
     t.strictSame(rowsOf(stdout), { [fault]: broke ? 'broke' : 'hung' });
     t.match(
@@ -126,6 +135,75 @@ t.test('points out a fatal fault that is reported as success, without failing', 
   const { exitCode, stdout } = await sweep(t, ['--fault', 'crash', '--format', 'json'], undefined, files);
   t.match(JSON.parse(stdout).findings, [{ rule: 'false-success' }]);
   t.equal(exitCode, 0);
+});
+
+t.test('huge-line takes a size, for a client with a higher limit', async (t) => {
+  const limited = [
+    'rest = lines.pop();',
+    "rest = lines.pop();\nif (rest.length > 2 ** 21) throw new Error('too long');",
+  ];
+  const { stdout } = await sweep(t, ['--fault', 'huge-line=1', 'huge-line=3'], limited);
+  t.strictSame(rowsOf(stdout), { 'huge-line=1': 'survived', 'huge-line=3': 'broke' });
+});
+
+t.test('lays each fault over the edits, and says so in the line that reproduces it', async (t) => {
+  const files = {
+    'e.json': JSON.stringify([{ at: 'item/agentMessage/delta', merge: { delta: 'x' } }]),
+    'chat.js':
+      "if ((await (await import('./client.js')).ask('Greet me in French')) !== 'xx') process.exit(1);",
+  };
+  const flags = ['--fault', 'banner', 'will-retry', '--edits', 'e.json'];
+  const { stdout } = await sweep(t, flags, WEAKNESSES.banner.broke, files);
+  t.strictSame(rowsOf(stdout), { banner: 'broke', 'will-retry': 'survived' });
+  t.match(stdout, 'run chat.jsonl --fault banner --edits e.json --');
+});
+
+t.test('sweeps a folder, in which a fault need not have a place in every tape', async (t) => {
+  const cwd = folder(t, {
+    'package.json': '{"type":"module"}',
+    'tapes/hello.jsonl': jsonl(lines.handshake()),
+    'tapes/chat.jsonl': example('chat.jsonl'),
+    hello: jsonl([lines.handshake()[0]._sent]),
+    'chat.js': example('chat.js'),
+    'client.js': example('client.js').replace(...(WEAKNESSES['will-retry'].broke as [string, string])),
+  });
+  const suite = 'CODEX_TAPE_NAME=hello codex app-server < hello && CODEX_TAPE_NAME=chat "$0" chat.js';
+  const faults = ['will-retry', 'other-thread', 'crash', 'crash@thread/closed'];
+  const { exitCode, stdout } = await tape(
+    ['sweep', 'tapes/', '--fault', ...faults, '--', 'sh', '-c', suite, process.execPath],
+    { cwd },
+  );
+  t.strictSame(Object.values(rowsOf(stdout)), ['broke', 'survived', 'failed cleanly', 'does not apply']);
+  t.match(stdout, /tapes\/chat\.jsonl:\d+[^]*codex-tape run tapes\/ --fault will-retry/);
+  t.equal(exitCode, 1);
+});
+
+t.test('sweeps a recording of `codex exec` with the faults that apply to it', async (t) => {
+  const client = `
+    const { stdout, status } = require('node:child_process').spawnSync('codex', ['exec', '--json', 'hi'], { encoding: 'utf8' });
+    const events = stdout.split('\\n').filter(Boolean).map(JSON.parse);
+    process.exit(status !== 0 || events.some(({ type }) => type === 'error') ? 1 : 0);`;
+  const cwd = folder(t, {
+    'client.cjs': client,
+    'exec.jsonl': jsonl([
+      { _meta: { cmd: ['codex', 'exec', '--json', 'hi'] } },
+      { type: 'turn.started' },
+      { type: 'item.completed', item: { id: 'item_0', type: 'agent_message', text: 'Hi' } },
+      { type: 'turn.completed', usage: {} },
+    ]),
+  });
+  const expected = {
+    'split-writes': 'survived',
+    'unknown-variant': 'survived',
+    banner: 'broke',
+    'will-retry': 'broke',
+    crash: 'failed cleanly',
+    'no-start': 'failed cleanly',
+    'unknown-request': 'does not apply',
+    'ignores-eof': 'does not apply',
+  };
+  const args = ['exec.jsonl', '--fault', ...Object.keys(expected), '--', process.execPath, 'client.cjs'];
+  t.strictSame(rowsOf((await tape(['sweep', ...args], { cwd })).stdout), expected);
 });
 
 t.test('the config accepts a known weakness, with its reason', async (t) => {

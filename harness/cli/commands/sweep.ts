@@ -1,32 +1,34 @@
 import { availableParallelism } from 'node:os';
 import type { Command } from 'commander';
 import { loadConfig } from '../../config/load.ts';
-import { readRecording } from '../../recording/read.ts';
 import { locateRecording } from '../../recording/shipped.ts';
-import { FAULT_NAMES, faultNamed, type FaultSpec } from '../../edits/faults/catalog.ts';
+import { FAULT_NAMES, faultNamed, type Expectation, type FaultSpec } from '../../edits/faults/catalog.ts';
 import type { ReplayOptions } from '../../replay/replay.ts';
 import { colorsFor, printable } from '../../report/terminal.ts';
 import { quote } from '../../wire/shell.ts';
 import { sweep, type SweepRow } from '../../sweep/sweep.ts';
+import { isTapeFolder } from '../../tapes/suite.ts';
 import { finish, withReportOptions, type ReportOptions } from '../output.ts';
 import { print, say } from '../print.ts';
 import { parseCount, parseSeconds, withReplayOptions } from '../replay-options.ts';
 
-interface Options extends Omit<ReplayOptions, 'fault'>, ReportOptions {
+interface Options extends ReplayOptions, ReportOptions {
   fault?: FaultSpec[];
+  edits?: string;
   jobs: number;
   timeout?: number;
 }
 
 export function define(command: Command): void {
-  const named = (expect: string) =>
+  const named = (expect: Expectation) =>
     FAULT_NAMES.filter((name) => faultNamed(name).expect === expect).join(', ');
   command
     .description('Run a command once under each fault, and report what it survives.')
-    .usage('<file> [options] -- <command...>')
-    .argument('<file>', 'a recording that the command passes on')
+    .usage('<path> [options] -- <command...>')
+    .argument('<path>', 'a recording that the command passes on, or a folder/ with one for each test')
     .argument('<command...>', 'what to run, such as your tests')
-    .option('--fault <names...>', 'only these faults, each as NAME or NAME@LINE')
+    .option('--fault <names...>', 'only these faults, each as NAME, NAME@METHOD or NAME@LINE')
+    .option('--edits <file>', 'a JSON file of edits that lie under every fault')
     .option(
       '-j, --jobs <number>',
       'how many runs go at once; 1 runs them in turn',
@@ -42,31 +44,31 @@ export function define(command: Command): void {
     .addHelpText(
       'after',
       `\nA client should carry on after: ${named('carry-on')}.\n\nIt should end, and not hang, after: ${named('end')}.` +
+        `\n\nIt should do its work and end in spite of: ${named('shut-down')}.` +
         '\n\nExample:\n  codex-tape sweep test/chat.jsonl -- pytest -k chat',
     )
     .action(run);
 }
 
 async function run(file: string, command: string[], options: Options): Promise<void> {
-  const { fault: faults = FAULT_NAMES, jobs, timeout, pace, stallTimeout, applyFiles } = options;
+  const { fault: faults, edits, jobs, timeout, pace, stallTimeout, applyFiles } = options;
   const config = await loadConfig();
-  const recording = readRecording(locateRecording(file));
+  const path = isTapeFolder(file) ? file : locateRecording(file);
   const flags = [
+    ...(edits === undefined ? [] : ['--edits', edits]),
     ...(pace === undefined ? [] : ['--pace', String(pace)]),
     ...(applyFiles ? ['--apply-files'] : []),
   ];
   const { rows, report } = await sweep({
-    recording,
+    path,
     command,
     faults,
     config,
     jobs,
     timeout,
-    replay: { pace, stallTimeout, applyFiles },
+    replay: { pace, stallTimeout, applyFiles, edits },
     reproduce: (fault) =>
-      ['codex-tape', 'run', recording.path, '--fault', fault, ...flags, '--', ...command]
-        .map(quote)
-        .join(' '),
+      ['codex-tape', 'run', path, '--fault', fault, ...flags, '--', ...command].map(quote).join(' '),
     onLimit: (clean, limit) => say(`The clean run took ${clean.toFixed(1)} s. Each fault gets ${limit} s.`),
   });
   if (options.format === 'text') await print(`${tableOf(rows, process.stdout)}\n\n`);

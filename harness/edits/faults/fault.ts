@@ -16,6 +16,8 @@ export interface Fault {
   place?: Place;
   /** Unless the user has given a place, the edit applies to every frame. */
   isEverywhere?: boolean;
+  /** Many sound clients do not cope with it, so it fails a sweep only if the user has named it. */
+  isAdvisory?: boolean;
   /** The default size in MiB, for a fault that takes one. */
   size?: number;
   /** What it does to a frame. With no result, the fault has not struck. */

@@ -1,5 +1,5 @@
 import { TapeError } from '../../errors.ts';
-import type { Finding, Report } from '../../findings.ts';
+import type { Finding, Report, Unchecked } from '../../findings.ts';
 import { isFrameEntry, type Recording } from '../../recording/format.ts';
 import type { Connection } from '../../wire/connection.ts';
 import { Traffic, type TrackedFrame } from '../traffic.ts';
@@ -20,6 +20,8 @@ const ANY_SERVER_FRAME = { fits: ({ sender }: TrackedFrame) => sender === 'serve
 /** The fault of one tape, with its place. Throws `unavailable` if the recording has no such place. */
 export class PlacedFault {
   readonly name: FaultName;
+  /** What the report lists for as long as the fault has not struck. */
+  readonly notStruck: Unchecked;
   readonly #parsed: ParsedFault;
   readonly #file: string;
   readonly #target: Target | undefined;
@@ -33,15 +35,21 @@ export class PlacedFault {
     this.#parsed = parseFault(spec);
     this.name = this.#parsed.name;
     this.#file = file;
-    const { place } = faultNamed(this.name);
+    const { place, stdioOnly } = faultNamed(this.name);
     const processes = recording && conversationsOf(recording);
     this.#countsEachLaunch = (processes?.length ?? 1) === 1;
     this.#target = place && (processes ? this.#find(place, processes.flat()) : this.#describe(place));
+    const reason = `the fault ${this.name} never struck: the client did not get to it${stdioOnly ? ' over stdio' : ''}`;
+    this.notStruck = { ...this.#place, reason, substantial: true };
   }
 
   /** Its place in the recording. */
   get line(): number | undefined {
     return this.#target?.line;
+  }
+
+  get hasStruck(): boolean {
+    return this.#hasStruck;
   }
 
   get hasEndedClient(): boolean {
@@ -77,12 +85,7 @@ export class PlacedFault {
   }
 
   report(): Pick<Report, 'findings' | 'unchecked'> {
-    const where = faultNamed(this.name).stdioOnly ? ' over stdio' : '';
-    const reason = `the fault ${this.name} never struck: the client did not get to it${where}`;
-    return {
-      findings: this.#findings,
-      unchecked: this.#hasStruck ? [] : [{ ...this.#place, reason, substantial: true }],
-    };
+    return { findings: this.#findings, unchecked: this.#hasStruck ? [] : [this.notStruck] };
   }
 
   get #place() {

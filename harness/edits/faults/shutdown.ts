@@ -5,6 +5,7 @@ export const SHUTDOWN_FAULTS = {
   'ignores-eof': {
     cause: "The client closes the server's stdin and waits for its exit, with no time limit and no signal.",
     stdioOnly: true,
+    isAdvisory: true,
     hooks: (site) => ({
       ignoresEnd: true,
       // The end of its input means nothing to `codex exec`, which gets no requests.

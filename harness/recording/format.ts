@@ -92,6 +92,11 @@ export function isFrameEntry(entry: Entry): entry is FrameEntry {
   return entry.kind === 'client' || entry.kind === 'server';
 }
 
+/** Whether `run` or the API recorded it from a user's client. A scenario's command line and folders are not binding. */
+export function isClientMade({ meta }: RecordedProcess): boolean {
+  return meta.format !== undefined && meta.scenario === undefined;
+}
+
 export function toRecording(path: string, entries: Iterable<Entry>): Recording {
   const processes: RecordedProcess[] = [];
   for (const entry of entries) {

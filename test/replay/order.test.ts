@@ -224,3 +224,56 @@ t.test('a thread may show in a notification before the response that introduces 
   t.strictSame([...first, ...relax(), ...send(HELLO).frames].length, 1);
   t.strictSame(send(request._sent).frames, [notification, response]);
 });
+
+t.test('a sub-agent works when its parent tells it to, and the parent waits for its approval', async (t) => {
+  const spawn = {
+    method: 'item/completed',
+    params: {
+      threadId: uuid(1),
+      turnId: uuid(1002),
+      item: { id: 'call', kind: 'started', agentThreadId: uuid(2) },
+    },
+  };
+  const child = (id, middle) => lines.turn(id, 2, 'job', { middle }).slice(2);
+  const recorded = [
+    ...lines.thread(1, 1),
+    ...lines.turn(2, 1, 'one', { middle: [spawn, ...child(8, lines.approval(2))] }),
+    ...lines.turn(3, 1, 'two', { middle: child(9) }),
+  ];
+  const [open, one, answer, two] = sentIn(recorded);
+  const { send, relax } = started(recorded);
+  const ends = ({ frames }) =>
+    frames.filter(({ method }) => method === 'turn/completed').map(({ params }) => params.threadId);
+  relax();
+  t.strictSame(ends(send(open, one)), []);
+  t.strictSame(ends(send(answer)), [uuid(2), uuid(1)]);
+  t.strictSame(ends(send(two)), [uuid(2), uuid(1)]);
+});
+
+t.test('a read after the end of a turn is not given the answer to a poll that was left out', async (t) => {
+  const read = (id, status) => lines.call(id, 'thread/read', { threadId: uuid(1) }, { status });
+  const recorded = [
+    ...lines.thread(1, 1),
+    ...lines.turn(2, 1, 'hi', { middle: read(3, 'active') }),
+    ...read(4, 'idle'),
+  ];
+  const [open, turn, poll] = sentIn(recorded);
+  const { send, relax } = started(recorded);
+  send(open, turn);
+  relax();
+  t.match(send(poll).frames, [{ result: { status: 'idle' } }]);
+});
+
+t.test('a server dies of its recorded signal, unless that is how a recorder stopped it', async (t) => {
+  const recorded = [...lines.handshake(), ...lines.thread(1, 1), ...lines.thread(2, 2, { model: 'b' })];
+  const [, , first, second] = sentIn(recorded);
+  const exits = (_meta, signal) => {
+    const { player } = playerOf(recordingOf([{ _meta }, ...recorded, { _note: { signal } }]));
+    return [HELLO, second, first].map((frame) => player.receive(frame).outputs.at(-1).exit?.signal);
+  };
+  for (const meta of [{}, { format: 1, scenario: 'a' }]) {
+    t.strictSame(exits(meta, 'SIGKILL'), [undefined, undefined, undefined]);
+    t.strictSame(exits(meta, 'SIGSEGV'), [undefined, undefined, 'SIGSEGV']);
+  }
+  t.strictSame(exits({ format: 1 }, 'SIGKILL'), [undefined, undefined, 'SIGKILL']);
+});

@@ -54,11 +54,12 @@ export const prompt = (id, threadId, text, params = {}) => ({
 export const sentIn = (recorded) => recorded.flatMap((line) => line._sent ?? []);
 
 export function recordingOf(recorded) {
-  const entries = recorded.map((line, index) =>
-    line._sent
-      ? { kind: 'client', frame: line._sent, line: index + 1 }
-      : { kind: 'server', frame: line, line: index + 1 },
-  );
+  const entryOf = (line) => {
+    if (line._meta) return { kind: 'meta', meta: line._meta };
+    if (line._note) return { kind: 'note', note: line._note };
+    return line._sent ? { kind: 'client', frame: line._sent } : { kind: 'server', frame: line };
+  };
+  const entries = recorded.map((line, index) => ({ ...entryOf(line), line: index + 1 }));
   return toRecording('test.jsonl', entries);
 }
 

@@ -19,6 +19,10 @@ export interface ClientNode extends Links {
   readonly presence: Presence;
   /** The last frame before it that keeps its place and is required. */
   readonly after: ClientNode | undefined;
+  /** The end of the last turn before it: in its own thread, if it names one. */
+  readonly afterTurn: ServerNode | undefined;
+  /** The request without which it would not exist, such as the one that opened its thread. */
+  readonly cause: ClientNode | undefined;
   /** Seconds since the line before it. */
   readonly gap: number;
   reply: ServerNode | undefined;
@@ -44,6 +48,8 @@ export interface ServerNode extends Links {
   readonly gap: number;
   /** For a response, its request. */
   readonly request: ClientNode | undefined;
+  /** The request that made the server write it. Its `needs` also hold what merely came before it. */
+  readonly cause: ClientNode | undefined;
 }
 
 /** Stands for two nodes, so that "everything so far" is one edge and the graph stays linear in size. */
@@ -70,24 +76,24 @@ export class Graph {
   readonly nodes: (ClientNode | ServerNode)[] = [];
   size = 0;
 
-  client(needs: Needs, { message, presence, after, gap, reply }: Own<ClientNode>): ClientNode {
-    const [index, present] = [this.size++, needs.filter(isPresent)];
+  client(needs: Needs, own: Own<ClientNode>): ClientNode {
     return this.#add({
       kind: 'client',
-      index,
-      needs: present,
+      index: this.size++,
+      needs: needs.filter(isPresent),
       dependents: [],
-      message,
-      presence,
-      after,
-      gap,
-      reply,
+      ...own,
     });
   }
 
-  server(needs: Needs, { entries, gap, request }: Own<ServerNode>): ServerNode {
-    const [index, present] = [this.size++, needs.filter(isPresent)];
-    return this.#add({ kind: 'server', index, needs: present, dependents: [], entries, gap, request });
+  server(needs: Needs, own: Own<ServerNode>): ServerNode {
+    return this.#add({
+      kind: 'server',
+      index: this.size++,
+      needs: needs.filter(isPresent),
+      dependents: [],
+      ...own,
+    });
   }
 
   /** A node that is done when both are. */

@@ -1,11 +1,12 @@
 import type { MatchConfig } from '../../config/config.ts';
 import { conversationOf } from '../../conversation/conversation.ts';
 import { continuesStream } from '../../protocol/deltas.ts';
-import type { RecordedProcess } from '../../recording/format.ts';
+import { isClientMade, type Note, type RecordedProcess } from '../../recording/format.ts';
 import type { Frame } from '../../wire/frame.ts';
 import { FrameIndex } from './frame-index.ts';
 import type { ClientNode, Run, ServerNode } from './graph.ts';
-import { Planner, type Opening } from './planner.ts';
+import type { Opening } from './lane.ts';
+import { Planner } from './planner.ts';
 import { PresenceRules } from './presence.ts';
 
 /** A recorded process as a graph of causes. It never changes, so all players of the process share it. */
@@ -20,9 +21,14 @@ export interface Plan {
   readonly required: readonly ClientNode[];
   /** By the id of the thread. */
   readonly openings: ReadonlyMap<string, Opening>;
+  /** The note that says how the process ended, if the server chose that itself. */
+  readonly end: ServerNode | undefined;
   readonly frames: FrameIndex;
   readonly rules: PresenceRules;
 }
+
+/** The signals with which a scenario, or another tool's recorder, stops a server that it is done with. */
+const STOP_SIGNALS = new Set(['SIGTERM', 'SIGINT', 'SIGHUP', 'SIGKILL']);
 
 const plans = new WeakMap<RecordedProcess, { match: MatchConfig; plan: Plan }>();
 
@@ -39,13 +45,14 @@ function buildPlan(process: RecordedProcess, match: MatchConfig): Plan {
   const { messages } = conversation;
   const rules = new PresenceRules(conversation, match);
   const planner = new Planner(rules);
+  const mayBeStopped = !isClientMade(process) && messages.some(({ entry }) => entry.kind === 'client');
   let next = 0;
   let time = 0;
   for (const run of runs) {
     const [entry] = run;
     const gap = Math.max(0, (entry.t ?? time) - time);
     time = run.at(-1)!.t ?? time;
-    if (entry.kind === 'note') planner.addNote(entry, gap);
+    if (entry.kind === 'note') planner.addNote(entry, gap, isOwnEnd(entry.note, mayBeStopped));
     else if (entry === messages[next]?.entry) planner.addMessage(messages[next++]!, run, gap);
   }
   const { nodes, size } = planner.graph;
@@ -56,9 +63,16 @@ function buildPlan(process: RecordedProcess, match: MatchConfig): Plan {
     roots: nodes.filter((node): node is ServerNode => node.kind === 'server' && node.needs.length === 0),
     required: sent.filter(({ presence }) => presence.isRequired),
     openings: planner.openings,
+    end: planner.end,
     frames: new FrameIndex(sent),
     rules,
   };
+}
+
+/** Whether a note tells of an end that the recorder did not bring about. */
+function isOwnEnd({ exit, signal }: Note, mayBeStopped: boolean): boolean {
+  if (signal !== undefined) return !(mayBeStopped && STOP_SIGNALS.has(signal));
+  return typeof exit === 'number' && exit !== 0;
 }
 
 /** Each line on its own, except that a stream of deltas is planned once, however long it is. */

@@ -1,6 +1,6 @@
 import { roleOf } from '../../protocol/roles.ts';
 import { kindOf, type Frame } from '../../wire/frame.ts';
-import { isEqualJson } from '../../wire/json.ts';
+import { isEqualJson, isObject } from '../../wire/json.ts';
 import type { Binding } from '../match/live-values.ts';
 import type { Matcher } from '../match/matcher.ts';
 import type { ClientNode } from '../plan/graph.ts';
@@ -50,6 +50,17 @@ export class Finder {
       }
     }
     return early;
+  }
+
+  /** The node that a request stands for, whether it may come now or not, and on whichever thread it has landed. */
+  anywhere(request: Frame): ClientNode | undefined {
+    const { params } = request;
+    const onThreadOf = ({ message }: ClientNode) =>
+      isObject(params) && message.named
+        ? { ...request, params: { ...params, threadId: message.named.id } }
+        : request;
+    for (const node of this.#expected.candidates(request)) if (this.fits(node, request)) return node;
+    return this.#expected.inAnyThread(request).find((node) => this.fits(node, onThreadOf(node)));
   }
 
   /** Like a match, but it binds nothing. */

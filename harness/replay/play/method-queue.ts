@@ -62,11 +62,12 @@ export class MethodQueue {
   }
 
   #isReached(read: ClientNode | undefined): boolean {
+    if (!read?.presence.isRead) return false;
+    const { after, afterTurn } = read;
     const progress = this.#progress;
     return (
-      read !== undefined &&
-      read.presence.isRead &&
-      (!read.after || progress.isDone(read.after)) &&
+      (!after || progress.live.has(after)) &&
+      (!afterTurn || progress.isSent(afterTurn)) &&
       progress.isReady(read)
     );
   }
@@ -74,10 +75,11 @@ export class MethodQueue {
 
 /** The first read that was recorded in a later state than the one at `start`. */
 function endOfState(reads: Group, start: number): number {
+  const { after, afterTurn } = reads[start]!;
   let [low, high] = [start + 1, reads.length];
   while (low < high) {
     const middle = (low + high) >>> 1;
-    if (reads[middle]!.after === reads[start]!.after) low = middle + 1;
+    if (reads[middle]!.after === after && reads[middle]!.afterTurn === afterTurn) low = middle + 1;
     else high = middle;
   }
   return low;

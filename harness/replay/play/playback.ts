@@ -13,6 +13,7 @@ import type { Mismatch } from './mismatch.ts';
 import { Outbox } from './outbox.ts';
 import { errorFor, type Output } from './output.ts';
 import { Progress } from './progress.ts';
+import { Refusals } from './refusals.ts';
 import { Renderer } from './render.ts';
 import { ThreadSwapper } from './thread-swapper.ts';
 
@@ -41,11 +42,14 @@ export class Playback {
   readonly #context: PlaybackContext;
   readonly #progress: Progress;
   readonly #expected: ExpectedFrames;
+  readonly #refusals: Refusals;
   readonly #finder: Finder;
   readonly #outbox: Outbox;
   readonly #swapper: ThreadSwapper;
   readonly #renderer: Renderer;
   #hasMismatch = false;
+  /** The server's own end is due, and waits for the client's last required frames. */
+  #isEnding = false;
 
   constructor(plan: Plan, context: PlaybackContext) {
     const { matcher, aliases } = context;
@@ -53,7 +57,8 @@ export class Playback {
     this.#plan = plan;
     this.#context = context;
     this.#progress = progress;
-    this.#expected = new ExpectedFrames(plan, progress);
+    this.#refusals = new Refusals(plan.frames, progress);
+    this.#expected = new ExpectedFrames(plan, progress, this.#refusals);
     this.#finder = new Finder(plan, progress, this.#expected, matcher);
     this.#outbox = new Outbox(plan, progress);
     this.#swapper = new ThreadSwapper(plan, progress, matcher, aliases);
@@ -78,7 +83,7 @@ export class Playback {
   }
 
   relax(): Output[] {
-    return this.#renderer.render(this.#outbox.relax());
+    return this.#render(this.#outbox.relax());
   }
 
   receive(live: Frame): Reaction {
@@ -86,10 +91,19 @@ export class Playback {
     const limit = this.#hasMismatch ? CANDIDATES_AFTER_MISMATCH : Infinity;
     const found =
       this.#finder.copyOf(this.#outbox.next, frame) ??
+      this.#finder.among(this.#refusals.retriable(frame.method), frame) ??
       this.#finder.among(this.#expected.candidates(frame), frame, limit);
     if (found?.bound) return { outputs: this.#play(found.node, frame, found.bound) };
     if (this.#finder.isIgnored(frame)) return { outputs: [] };
     return after(this.relax(), this.#searchFurther(live, frame, found?.node));
+  }
+
+  answeredElsewhere(request: Frame): Output[] {
+    const node = this.#finder.anywhere(this.#context.aliases.toRecorded(request));
+    if (!node) return [];
+    const withheld = this.relax();
+    if (node.presence.isRead) this.#expected.markServed(node);
+    return withheld.concat(this.#send(node.presence.isRead ? [] : this.#refusals.add(node)));
   }
 
   /** For a frame that no node of its own thread takes now. `early` is a node that would take it later. */
@@ -102,9 +116,14 @@ export class Playback {
       this.#finder.fitsAfter(opening, this.#context.aliases.toRecorded(live));
     const swap = thread === undefined ? undefined : this.#swapper.swap(thread, fits);
     if (swap) {
-      if (swap.reopened) this.#expected.reopen(swap.reopened);
+      if (swap.requests) {
+        this.#expected.reopen(swap.requests.reopened);
+        this.#withdrawRefusal(swap.requests.taken, swap.requests.reopened);
+      }
       return after(this.#send(swap.completed), this.receive(live));
     }
+    const skipped = early && this.#refusals.clearWayFor(early);
+    if (skipped) return after(this.#send(skipped), this.receive(live));
     // The config may allow the thread to differ, and an id that the server never saw is the client's own.
     const other = this.#finder.among(this.#expected.inAnyThread(frame), frame);
     if (other?.bound) return { outputs: this.#play(other.node, frame, other.bound) };
@@ -133,22 +152,43 @@ export class Playback {
   }
 
   #play(node: ClientNode, frame: Frame, bound: Binding[]): Output[] {
-    const withheld = this.#outbox.next === node ? [] : this.relax();
+    const { isRead } = node.presence;
+    const isNext = this.#outbox.next === node;
+    const withheld = isNext ? [] : this.relax();
     const isRepeat = this.#progress.isDone(node);
     this.#progress.live.set(node, frame);
     this.last = node;
-    const cwd = node.presence.isRead ? undefined : stringAt(frame.params, 'cwd');
+    if (isRead && !isNext) this.#expected.markServed(node);
+    const cwd = isRead ? undefined : stringAt(frame.params, 'cwd');
     if (cwd !== undefined) this.#context.directories.add(cwd);
     this.#swapper.played(node, bound);
-    const outputs =
-      isRepeat && node.reply
-        ? this.#renderer.render([node.reply])
-        : this.#send(this.#progress.complete(node));
+    const suppressed = this.#withdrawRefusal(node);
+    const again = isRead && node.reply ? [node.reply] : suppressed;
+    const outputs = isRepeat ? this.#render(again) : this.#send(this.#progress.complete(node));
     return withheld.length === 0 ? outputs : withheld.concat(outputs);
   }
 
+  #withdrawRefusal(node: ClientNode, heir?: ClientNode): ServerNode[] {
+    this.#expected.reconsiderFrom(node);
+    return this.#refusals.withdraw(node, heir);
+  }
+
   #send(completed: ServerNode[]): Output[] {
-    return this.#renderer.render(this.#outbox.add(completed));
+    return this.#render(this.#outbox.add(completed));
+  }
+
+  #render(due: ServerNode[]): Output[] {
+    const { end } = this.#plan;
+    let nodes = this.#refusals.filter(due);
+    if (end) {
+      this.#isEnding ||= nodes.includes(end);
+      nodes = nodes.filter((node) => node !== end);
+      if (this.#isEnding && !this.awaited) {
+        this.#isEnding = false;
+        nodes.push(end);
+      }
+    }
+    return this.#renderer.render(nodes);
   }
 }
 

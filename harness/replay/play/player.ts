@@ -75,6 +75,14 @@ export class Player {
     return this.#playback.receive(live);
   }
 
+  /**
+   * An edit has answered this request with an error. The recorded request that it matches is no longer required, nor
+   * is what follows from it. The client may still send it again.
+   */
+  answeredElsewhere(request: Frame): Output[] {
+    return this.#playback.answeredElsewhere(request);
+  }
+
   /** A line that is not a frame. Codex skips it, but it counts as a change in the client unless it was recorded. */
   receiveLine(text: string): Reaction {
     const known = this.process.entries.some((entry) => entry.kind === 'note' && entry.note.stdin === text);

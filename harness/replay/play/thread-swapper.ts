@@ -2,14 +2,14 @@ import type { Binding } from '../match/live-values.ts';
 import type { Matcher } from '../match/matcher.ts';
 import type { ClientNode, ServerNode } from '../plan/graph.ts';
 import type { Plan } from '../plan/plan.ts';
-import type { Opening } from '../plan/planner.ts';
+import type { Opening } from '../plan/lane.ts';
 import type { Aliases } from './aliases.ts';
 import type { Progress } from './progress.ts';
 
 /** What a swap of two threads changed. */
 export interface Swap {
-  /** An opening request that the client has yet to send after all. */
-  reopened?: ClientNode;
+  /** If the other thread had not been opened: its request now counts as sent, and this thread's as still to come. */
+  requests?: { taken: ClientNode; reopened: ClientNode };
   /** What was waiting for the other opening request. */
   completed: ServerNode[];
 }
@@ -89,6 +89,9 @@ export class ThreadSwapper {
     live.delete(own.request);
     for (const node of other.effects) progress.markSent(node);
     for (const node of [own.request, ...own.effects]) progress.reset(node);
-    return { reopened: own.request, completed: progress.complete(other.request) };
+    return {
+      requests: { taken: other.request, reopened: own.request },
+      completed: progress.complete(other.request),
+    };
   }
 }

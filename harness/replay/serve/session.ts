@@ -82,6 +82,9 @@ export class Session {
     for (const event of ['end', 'close']) input.once(event, () => this.#guard(() => this.#finish(lines)));
     // Codex exits in order on SIGTERM, and dies of any other signal.
     events.on('signal', (signal) => this.#resolve(signal === 'SIGTERM' ? this.#exit() : { signal }));
+    events.on('answered', (request) => {
+      if (!this.#isClosing) this.#act((player) => ({ outputs: player.answeredElsewhere(request) }));
+    });
     events.on('held', (isHeld) => {
       this.#isHeld = isHeld;
       if (this.#writer.isIdle) this.#wait();

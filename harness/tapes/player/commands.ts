@@ -4,7 +4,7 @@ import { resolve } from 'node:path';
 import { fileError } from '../../files.ts';
 import type { Finding } from '../../findings.ts';
 import { lastMessageIn, outputFileOf, parseInvocation } from '../../protocol/command-line.ts';
-import type { RecordedProcess } from '../../recording/format.ts';
+import { isClientMade, type RecordedProcess } from '../../recording/format.ts';
 import { versionOf } from '../../recording/version.ts';
 import { bytesOutput, type Output } from '../../replay/play/output.ts';
 import type { Player } from '../../replay/play/player.ts';
@@ -16,14 +16,7 @@ import type { Frame } from '../../wire/frame.ts';
 import { LineSplitter } from '../../wire/lines.ts';
 import type { Launch } from '../launcher/link.ts';
 import { readNamedFiles } from '../named-files.ts';
-import {
-  argumentsOf,
-  COMMAND_LINE,
-  commandFrame,
-  isClientMade,
-  isServer,
-  type NewPlayer,
-} from './processes.ts';
+import { argumentsOf, COMMAND_LINE, commandFrame, isServer, type NewPlayer } from './processes.ts';
 import { refusal, unexpectedLaunch } from './refusal.ts';
 
 /** A recording's processes that are not servers, such as probes and `codex exec`, and which of them have been run. */

@@ -33,8 +33,3 @@ export function isIdle({ entries }: RecordedProcess): boolean {
     return role === 'handshake' || role === 'confirms-handshake';
   });
 }
-
-/** Only `run` and the API record a client's own command line. A scenario's, or another tool's, is not binding. */
-export function isClientMade({ meta }: RecordedProcess): boolean {
-  return meta.format !== undefined && meta.scenario === undefined;
-}

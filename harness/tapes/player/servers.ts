@@ -1,6 +1,6 @@
 import type { Finding } from '../../findings.ts';
 import { UUID } from '../../protocol/ids.ts';
-import type { RecordedProcess } from '../../recording/format.ts';
+import { isClientMade, type RecordedProcess } from '../../recording/format.ts';
 import type { Player } from '../../replay/play/player.ts';
 import type { Replay } from '../../replay/replay.ts';
 import { useIds } from '../../replay/serve/answers.ts';
@@ -11,15 +11,7 @@ import type { Frame } from '../../wire/frame.ts';
 import { stringifyJson } from '../../wire/json.ts';
 import type { Launch } from '../launcher/link.ts';
 import { omittedServers } from './omissions.ts';
-import {
-  argumentsOf,
-  COMMAND_LINE,
-  commandFrame,
-  isClientMade,
-  isIdle,
-  isServer,
-  type NewPlayer,
-} from './processes.ts';
+import { argumentsOf, COMMAND_LINE, commandFrame, isIdle, isServer, type NewPlayer } from './processes.ts';
 import { refusal } from './refusal.ts';
 
 /** A recording's servers, and the launches that have played them. */

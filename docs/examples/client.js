@@ -6,8 +6,8 @@ const SILENCE_MS = 5000;
 const SHUTDOWN_MS = 2000;
 const OVERLOADED = -32001;
 
-/** Runs one turn and returns what the agent said. */
-export async function ask(prompt, { codex = 'codex' } = {}) {
+/** Runs one turn and returns what the agent said. `onText` gets the answer so far, as it grows. */
+export async function ask(prompt, { codex = 'codex', onText = () => {} } = {}) {
   const server = spawn(codex, ['app-server']);
   const send = (frame) => server.stdin.write(`${JSON.stringify(frame)}\n`);
   const responses = new Map();
@@ -44,7 +44,7 @@ export async function ask(prompt, { codex = 'codex' } = {}) {
     if (!method) responses.get(id)?.(outcome);
     else if (id !== undefined) send({ id, error: { code: -32601, message: `${method} is not supported` } });
     else if (params?.threadId !== threadId) return;
-    else if (method === 'item/agentMessage/delta') answer += params.delta;
+    else if (method === 'item/agentMessage/delta') onText((answer += params.delta));
     else if (method === 'turn/completed') finish(params.turn);
   }
 

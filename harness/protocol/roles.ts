@@ -38,6 +38,16 @@ const METHODS = {
   'item-completed': ['item/completed'],
   'request-resolved': ['serverRequest/resolved'],
 
+  /** It runs a command of the client's, outside any thread. */
+  'runs-command': ['command/exec'],
+  'feeds-command': ['command/exec/write', 'command/exec/resize'],
+  'ends-command': ['command/exec/terminate'],
+  'client-command-output': ['command/exec/outputDelta'],
+  'calls-mcp-tool': ['mcpServer/tool/call'],
+  'reads-account': ['account/read'],
+  /** The server asks a client that holds the tokens for new ones. */
+  'asks-for-tokens': ['account/chatgptAuthTokens/refresh'],
+
   /** It follows each model response. */
   'token-usage': ['thread/tokenUsage/updated'],
   /** It follows each model response too, and names no thread. */

@@ -11,6 +11,7 @@ export class Capture {
   readonly #meta: Meta;
   readonly #start = performance.now();
   readonly #events: Event[] = [];
+  #inputEnd: number | undefined;
 
   constructor(meta: Meta) {
     this.#meta = meta;
@@ -22,6 +23,17 @@ export class Capture {
 
   note(note: Note): void {
     this.#events.push({ t: this.#now(), note });
+  }
+
+  /** The client has closed the process's input, or has had it stopped. */
+  endInput(): void {
+    this.#inputEnd ??= this.#now();
+  }
+
+  /** From its start until the client was done with it, in seconds on a clock that all captures share. */
+  get lifetime(): { start: number; end: number } {
+    const start = this.#start / 1000;
+    return { start, end: start + Math.min(this.#inputEnd ?? Infinity, this.#events.at(-1)?.t ?? 0) };
   }
 
   /** Not redacted yet. */

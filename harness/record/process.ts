@@ -87,6 +87,7 @@ export class CodexProcess extends EventEmitter<{ stdout: [Buffer]; stderr: [Buff
   end(): void {
     this.#input.end();
     if (this.#lines.length > 0) this.#forward(0);
+    this.#options.capture.endInput();
     this.#child.stdin.end();
   }
 

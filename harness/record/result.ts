@@ -5,6 +5,7 @@ import type { Environment } from '../codex/launch.ts';
 import type { Finding } from '../findings.ts';
 import type { Recording } from '../recording/format.ts';
 import { Redactor } from '../redact/redactor.ts';
+import type { JsonObject } from '../wire/json.ts';
 import type { Capture } from './capture.ts';
 import type { Home } from './homes.ts';
 import { lostAllOutput } from './lost-output.ts';
@@ -12,6 +13,7 @@ import type { StageOptions } from './options.ts';
 import type { PatchGuard } from './patches.ts';
 import { renumber } from './renumber.ts';
 import { recordFinding } from './rules.ts';
+import { withSetup } from './setup/setup.ts';
 import { unservedTurns } from './unserved.ts';
 
 /** What came of a stage. All of it is redacted, but for `changedFiles` and `remarks`, which are for the terminal. */
@@ -39,6 +41,8 @@ export interface RecordResult {
 export interface Launched {
   capture: Capture;
   home: Home;
+  /** Its home's config when it started. */
+  config: JsonObject;
   clientEnv: Environment;
   /** Whether its turns may have been served by a mock of the test's own. */
   usesMock?: () => boolean;
@@ -58,7 +62,10 @@ export interface Observed {
 
 export function resultOf(observed: Observed, { live, home, redact: rules }: StageOptions): RecordResult {
   const { launches, paths, remarks, model, backend, trap, patches } = observed;
-  const raw = { path: '', processes: launches.map(({ capture }) => capture.toProcess()) };
+  const captured = launches.map(({ capture, config, home: { account } }) => {
+    return { process: capture.toProcess(), lifetime: capture.lifetime, config, account };
+  });
+  const raw = { path: '', processes: withSetup(captured, model.served) };
   const env = Object.assign({}, process.env, ...launches.map(({ clientEnv }) => clientEnv)) as Environment;
   const redactor = new Redactor({ paths, rules, env, reduce: live || home !== undefined });
   const recording = renumber(redactor.recording(raw));

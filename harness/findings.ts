@@ -34,6 +34,8 @@ export interface Finding extends Place {
   frames?: { before?: Json; after?: Json };
   /** Further lines of evidence, such as stderr. */
   detail?: string;
+  /** It came in `seen` of the release's `runs`, and in none of the control's. */
+  intermittent?: { seen: number; runs: number; controlRuns: number };
   /** What to do next. */
   hint?: string;
   /** The other places that show the same thing. */

@@ -94,10 +94,9 @@ function compareField(
 
   const gained = [
     ...[...is.values].filter((value) => !was.values.has(value)).map((value) => stringifyJson(value)),
-    ...gainedTypes.filter((type) => type === 'null'),
+    ...gainedTypes.filter((type) => type === 'null' && !isCatalogueContent(name, '')),
   ];
-  if (gained.length > 0) return report('value-added', `gained ${gained.join(', ')}`);
-  return gainedTypes.includes('absent') ? report('value-added', 'is now missing from some entries') : [];
+  return gained.length > 0 ? report('value-added', `gained ${gained.join(', ')}`) : [];
 }
 
 /** By dotted name, with `*` for the elements of a list. The entry itself has the empty name. */

@@ -12,7 +12,7 @@ export function identityOf({ rule, subject, message }: Drift): string {
 /** Makes one finding of each change, however many frames and recordings show it. */
 export function mergeFindings(drifts: Drift[]): Finding[] {
   return [...groupBy(drifts, identityOf).values()].map((group) => {
-    const sorted = group.toSorted(worstFirst);
+    const sorted = group.toSorted((a, b) => worstFirst(a, b) || steadyFirst(a, b));
     const [{ subject: _subject, ...first }, ...rest] = sorted as [Drift, ...Drift[]];
     if (rest.length === 0) return first;
     const also = rest.flatMap(({ recording, line, method, path, also = [] }) => [
@@ -25,6 +25,10 @@ export function mergeFindings(drifts: Drift[]): Finding[] {
       also: [...(first.also ?? []), ...also],
     };
   });
+}
+
+function steadyFirst(a: Drift, b: Drift): number {
+  return Number(a.intermittent !== undefined) - Number(b.intermittent !== undefined);
 }
 
 function distinctChanges(group: Drift[]): Change[] {

@@ -1,9 +1,19 @@
 import semver from 'semver';
 import { TapeError } from '../errors.ts';
-import type { Finding } from '../findings.ts';
+import { placesOf, type Finding } from '../findings.ts';
+import { groupBy } from '../wire/group.ts';
 
 /** What one release gave: the findings that count, or why it could not be judged. */
-export type Trial = { findings: Finding[] } | { skipped: string };
+export type Trial =
+  /** With `incomplete`, a finding that is missing may lie in the part that was not checked. */
+  { findings: Finding[]; incomplete?: string } | { skipped: string };
+
+type Attempt = (version: string) => Promise<Trial>;
+
+interface Range {
+  good: string;
+  bad: string;
+}
 
 export interface Culprit {
   version: string;
@@ -13,11 +23,58 @@ export interface Culprit {
 }
 
 /** Finds the first release after `good` that has findings. Both ends are tried, since either may be wrong. */
-export async function bisect(
+export async function bisect(published: string[], range: Range, attempt: Attempt): Promise<Culprit> {
+  const { atBad, atGood } = await tryEnds(range, attempt);
+  if (atGood[0]) throw brokenAlready(range, atGood[0]);
+  return search(published, range, atBad, attempt);
+}
+
+/**
+ * Finds the first release for each finding at `bad`, oldest first. `already` has the findings that `good` shows
+ * too. No release is tried twice.
+ */
+export async function bisectEach(
   published: string[],
-  { good, bad }: { good: string; bad: string },
-  attempt: (version: string) => Promise<Trial>,
-): Promise<Culprit> {
+  range: Range,
+  attempt: Attempt,
+): Promise<{ culprits: Culprit[]; already: Finding[] }> {
+  const trials = new Map<string, Promise<Trial>>();
+  const once: Attempt = (version) =>
+    trials.set(version, trials.get(version) ?? attempt(version)).get(version)!;
+  const { atBad, atGood } = await tryEnds(range, once);
+  const already = atBad.filter((finding) => atGood.some((other) => isSame(finding, other)));
+  if (already.length === atBad.length) throw brokenAlready(range, already[0]!);
+
+  const found: Culprit[] = [];
+  for (const finding of atBad.filter((finding) => !already.includes(finding))) {
+    const culprit = await search(published, range, [finding], async (version) => {
+      const trial = await once(version);
+      if ('skipped' in trial) return trial;
+      const findings = trial.findings.filter((other) => isSame(finding, other));
+      return findings.length === 0 && trial.incomplete !== undefined
+        ? { skipped: trial.incomplete }
+        : { findings };
+    });
+    found.push(culprit);
+  }
+  const culprits = [...groupBy(found, ({ version }) => version)].map(([version, same]) => ({
+    version,
+    findings: [...new Set(same.flatMap(({ findings }) => findings))],
+    unsure: semver.sort([...new Set(same.flatMap(({ unsure }) => unsure))]),
+  }));
+  return { culprits: culprits.sort((a, b) => semver.compare(a.version, b.version)), already };
+}
+
+/** The wording of a finding can change from release to release, so it goes by its rule and its place. */
+function isSame(finding: Finding, other: Finding): boolean {
+  const keysOf = (of: Finding) => placesOf(of).map(({ method, path, line }) => `${method} ${path ?? line}`);
+  return finding.rule === other.rule && keysOf(other).some((key) => keysOf(finding).includes(key));
+}
+
+async function tryEnds(
+  { good, bad }: Range,
+  attempt: Attempt,
+): Promise<{ atBad: Finding[]; atGood: Finding[] }> {
   for (const version of [good, bad]) {
     if (!semver.valid(version)) throw new TapeError('usage', `${version} is not a version such as 0.147.0`);
   }
@@ -28,18 +85,31 @@ export async function bisect(
     if ('findings' in trial) return trial.findings;
     throw new TapeError('unavailable', `Codex ${version} could not be checked: ${trial.skipped}`);
   };
-  let culprit = { version: bad, findings: await findingsAt(bad) };
-  if (culprit.findings.length === 0) {
+  const atBad = await findingsAt(bad);
+  if (atBad.length === 0) {
     throw new TapeError('usage', `Codex ${bad} does not break this recording`, {
-      hint: 'Only breaking findings count, unless --rule or --method picks others. `codex-tape check` lists them all.',
+      hint: [
+        'Only breaking findings count, unless --rule or --method picks others. `codex-tape check` lists them all.',
+        'To let your own tests judge each release, add `-- COMMAND`.',
+      ].join('\n'),
     });
   }
-  const [early] = await findingsAt(good);
-  if (early)
-    throw new TapeError('usage', `Codex ${good} breaks it already: ${early.message}`, {
-      hint: 'Give an older --good.',
-    });
+  return { atBad, atGood: await findingsAt(good) };
+}
 
+function brokenAlready({ good }: Range, { message }: Finding): TapeError {
+  return new TapeError('usage', `Codex ${good} breaks it already: ${message}`, {
+    hint: 'Give an older --good.',
+  });
+}
+
+async function search(
+  published: string[],
+  { good, bad }: Range,
+  atBad: Finding[],
+  attempt: Attempt,
+): Promise<Culprit> {
+  let culprit = { version: bad, findings: atBad };
   let suspects = published.filter((version) => semver.gt(version, good) && semver.lt(version, bad));
   let unsure: string[] = [];
   for (let version; (version = suspects[suspects.length >> 1]);) {

@@ -1,15 +1,16 @@
+import pLimit from 'p-limit';
 import semver from 'semver';
 import { resolveRelease, type Release } from '../codex/release.ts';
 import { mergeFindings } from '../compare/merge.ts';
 import { COMPARE_RULES } from '../compare/rules.ts';
 import type { Config } from '../config/config.ts';
 import { TapeError } from '../errors.ts';
-import type { Report } from '../findings.ts';
+import type { Report, Rule } from '../findings.ts';
 import { RECORD_RULES } from '../record/rules.ts';
 import type { Recording } from '../recording/format.ts';
 import { versionOf } from '../recording/version.ts';
-import { scenariosIn, SHIPPED_SCENARIOS } from '../scenario/load.ts';
-import { inParallel } from '../scenario/pool.ts';
+import { scenariosIn, SHIPPED_SCENARIOS, type ScenarioFile } from '../scenario/load.ts';
+import { inParallel, JOBS } from '../scenario/pool.ts';
 import { schemaDrift } from '../schema/drift.ts';
 import { SCHEMA_RULES } from '../schema/rules.ts';
 import { groupBy } from '../wire/group.ts';
@@ -17,6 +18,7 @@ import type { CheckContext, Checked } from './context.ts';
 import { checkEdits, type EditedTape } from './edits.ts';
 import { foldSchemaFindings } from './fold.ts';
 import { redrive } from './redrive/redrive.ts';
+import { checkUpgrade } from './redrive/upgrade.ts';
 import { rerun } from './rerun.ts';
 import { CHECK_RULES } from './rules.ts';
 
@@ -37,19 +39,17 @@ export async function checkRecordings(
   recordings: Recording[],
   options: CheckOptions,
 ): Promise<Omit<Report, 'title'>> {
-  const { release, config, onChecked } = options;
-  const context: CheckContext = { release, config, baselineOf: baselines(options) };
+  const { release, baseline, config, onChecked } = options;
+  const ownReleaseOf = ownReleases(options);
+  const baselineOf = baseline ? async () => baseline : ownReleaseOf;
+  const context: CheckContext = { release, config, baselineOf, ownReleaseOf, inTurn: pLimit(JOBS) };
   const atHand = options.redrive ? [] : [config.scenarios, SHIPPED_SCENARIOS].flatMap(scenariosIn);
 
   const behaviour = await inParallel(recordings, async (recording) => {
     // What a real account or home put into a golden, its scenario cannot repeat.
     const { scenario: name, live, home } = recording.processes[0]?.meta ?? {};
     const scenario = live || home ? undefined : atHand.find((found) => found.name === name);
-    const result = await orUnchecked(
-      recording,
-      true,
-      scenario ? rerun(recording, scenario, context) : redrive(recording, context),
-    );
+    const result = await orUnchecked(recording, true, checkBehaviour(recording, scenario, context));
     onChecked?.(recording, result, scenario ? 'scenario' : 're-driven');
     return result;
   });
@@ -72,6 +72,19 @@ export async function checkRecordings(
     checked: recordings.map(({ path }) => path),
     findings: [...foldSchemaFindings(findingsOf(behaviour), findingsOf(schemas)), ...edits.findings],
     unchecked: [...behaviour, ...schemas, edits].flatMap(({ unchecked }) => unchecked),
+  };
+}
+
+async function checkBehaviour(
+  recording: Recording,
+  scenario: ScenarioFile | undefined,
+  context: CheckContext,
+): Promise<Checked> {
+  const whole = await (scenario ? rerun(recording, scenario, context) : redrive(recording, context));
+  const upgrade = await orUnchecked(recording, true, checkUpgrade(recording, context));
+  return {
+    findings: [...whole.findings, ...upgrade.findings],
+    unchecked: [...whole.unchecked, ...upgrade.unchecked],
   };
 }
 
@@ -98,10 +111,9 @@ async function orUnchecked(
   }
 }
 
-function baselines({ baseline, onFetch }: CheckOptions): CheckContext['baselineOf'] {
+function ownReleases({ onFetch }: CheckOptions): CheckContext['ownReleaseOf'] {
   const releases = new Map<string, Promise<Release>>();
   return async (recording) => {
-    if (baseline) return baseline;
     const version = versionOf(recording);
     // Anything but a version would be taken for a path, and a recording must never name what gets run.
     if (version === undefined || !semver.valid(version)) {
@@ -116,6 +128,13 @@ function baselines({ baseline, onFetch }: CheckOptions): CheckContext['baselineO
 }
 
 /** Every rule that a check looks for. */
+export const RULES_OF_CHECK: Record<string, Rule> = {
+  ...COMPARE_RULES,
+  ...SCHEMA_RULES,
+  ...CHECK_RULES,
+  ...RECORD_RULES,
+};
+
 export function rulesOfCheck(): string[] {
-  return Object.keys({ ...COMPARE_RULES, ...SCHEMA_RULES, ...CHECK_RULES, ...RECORD_RULES });
+  return Object.keys(RULES_OF_CHECK);
 }

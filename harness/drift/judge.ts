@@ -18,8 +18,18 @@ const CUT_SHORT = new Set([
   'process-changed',
 ]);
 
+export interface JudgedRun {
+  findings: Drift[];
+  /** Why it stopped early. Such a run says nothing about what it did not reach. */
+  failure: string | undefined;
+}
+
 /** How a fresh run differs from the one it should repeat. Findings point into `expected`. */
-export function judgeRun(expected: Recording, { recording, egress, failure }: Run): Drift[] {
+export function judgeRun(expected: Recording, run: Run): JudgedRun {
+  return { findings: differencesOf(expected, run), failure: run.failure };
+}
+
+function differencesOf(expected: Recording, { recording, egress, failure }: Run): Drift[] {
   const here = { recording: expected.path };
   const trapped = egress.map((found) => ({ ...found, ...here }));
   const differences = compareRecordings(expected, recording);

@@ -27,7 +27,8 @@ export const CLIENT_TOKENS = 'chatgptAuthTokens';
 
 export function mayResend(frame: Frame): boolean {
   // Any other kind of login opens a fixed port or calls out.
-  if (frame.method === 'account/login/start') return ['apiKey', CLIENT_TOKENS].includes(stringAt(frame, 'params', 'type') ?? '');
+  if (frame.method === 'account/login/start')
+    return ['apiKey', CLIENT_TOKENS].includes(stringAt(frame, 'params', 'type') ?? '');
   return METHODS.has(stringAt(frame, 'method') ?? '');
 }
 
@@ -42,7 +43,14 @@ export const TOOL_ARGUMENTS = new Map([
   ['request_permissions', ['reason', 'permissions']],
   [
     'exec_command',
-    ['tty', 'yield_time_ms', 'max_output_tokens', 'sandbox_permissions', 'justification', 'additional_permissions'],
+    [
+      'tty',
+      'yield_time_ms',
+      'max_output_tokens',
+      'sandbox_permissions',
+      'justification',
+      'additional_permissions',
+    ],
   ],
 ]);
 
@@ -84,7 +92,10 @@ const FEATURES_THAT_REACH_OUT =
 
 export function mayResendSetting(name: string, value: Json): boolean {
   if (SWITCHES.test(name)) {
-    return value === false || ((value === true || typeof value === 'number') && !FEATURES_THAT_REACH_OUT.test(name));
+    return (
+      value === false ||
+      ((value === true || typeof value === 'number') && !FEATURES_THAT_REACH_OUT.test(name))
+    );
   }
   // Only a text is pointed at our backend.
   if (name.endsWith('base_url') && typeof value !== 'string') return false;

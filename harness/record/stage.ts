@@ -125,7 +125,14 @@ export class Stage {
       },
     });
     child.on('stdout', this.model.watch());
-    this.#launches.push({ process: child, capture, home, config: home.config, clientEnv, usesMock: routing.usesMock });
+    this.#launches.push({
+      process: child,
+      capture,
+      home,
+      config: home.config,
+      clientEnv,
+      usesMock: routing.usesMock,
+    });
     return child;
   }
 

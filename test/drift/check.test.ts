@@ -2,7 +2,6 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
 import { resolveRelease } from '../../harness/codex/release.ts';
-import { confirmed } from '../../harness/drift/confirm.ts';
 import { packagePath } from '../../harness/files.ts';
 import { folder, golden, NEW, OLD, tape } from '../support/cli.ts';
 import { executable } from '../support/codex.ts';
@@ -104,13 +103,6 @@ t.test('shards share out the recordings', async (t) => {
   const [a, b] = [golden(NEW, NAME), golden(NEW, '06-probe-recipe')];
   t.same((await check(a, b, '--codex', NEW, '--shard', '2/2')).checked, [b]);
   t.match(await tape(['check', a, '--shard', '3/2']), { exitCode: 2, stderr: 'like 2/4' });
-});
-
-t.test('a finding that comes and goes is dropped, and one that stays is kept', async (t) => {
-  const [stays, race] = ['stays', 'race'].map((subject) => ({ rule: 'value-changed', subject }));
-  const runs = [[race, stays], [stays], [race, stays], [stays]];
-  t.same(await confirmed([stays, race], async () => runs.shift(), 2), [stays]);
-  t.same(await confirmed([], async () => t.fail('a clean run needs no second'), 2), []);
 });
 
 t.test('a temporary folder inside a repository changes nothing', async (t) => {

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
-import { safeArguments } from '../../harness/drift/redrive/sanitise.ts';
+import { SettingsFilter } from '../../harness/drift/redrive/settings.ts';
 import { folder, golden, jsonl, NEW, OLD, tape } from '../support/cli.ts';
 
 async function check(t, lines, ...args) {
@@ -118,14 +118,7 @@ t.test('nothing that a recording holds gets run or written', async (t) => {
   const { exitCode, findings, unchecked } = await check(t, lines, '--codex', NEW);
   t.same([exitCode, findings, readdirSync(outside)], [0, [], []]);
   const listed = unchecked.map(({ method, reason }) => `${method} ${reason}`).join('\n');
-  for (const what of [
-    'mcp_servers.b',
-    'notify',
-    'command/exec',
-    'fs/writeFile',
-    'config/value/write',
-    'codex sandbox',
-  ])
+  for (const what of ['mcp_servers.b', 'notify', 'fs/writeFile', 'config/value/write', 'codex sandbox'])
     t.match(listed, what);
 });
 
@@ -145,13 +138,18 @@ t.test('settings are judged in every spelling', async (t) => {
     '/',
     'app-server',
   ];
-  t.same(
-    safeArguments(args, (what) => dropped.push(what)),
-    ['-cmodel=a', '--disable=apps', '-a', 'never', 'app-server'],
-  );
+  t.same(new SettingsFilter(new Set(), (what) => dropped.push(what)).arguments(args), [
+    '-cmodel=a',
+    '-c',
+    'model_providers.tape_p.name="Recorded provider"',
+    '--disable=apps',
+    '-a',
+    'never',
+    'app-server',
+  ]);
   t.same(dropped, [
     'the setting notify',
-    'the setting model_providers.p',
+    'the setting model_providers.p.auth',
     'the setting features.plugins',
     'the argument --cd',
   ]);

@@ -1,84 +1,66 @@
 import { basename } from 'node:path/posix';
-import { FLAGS, mayResendSetting } from '../../protocol/resend.ts';
-import { mapFrameSettings, settingName } from '../../protocol/settings.ts';
-import { parseSetting } from '../../record/redirect.ts';
+import { Accounts } from '../../backend/account.ts';
+import { CLIENT_TOKENS } from '../../protocol/resend.ts';
 import { isAbsolutePath } from '../../wire/file-path.ts';
 import type { Frame } from '../../wire/frame.ts';
-import { isObject, mapJson, type Json, type JsonObject } from '../../wire/json.ts';
-
-/** Told what was left out, such as `the argument --foo`. */
-export type Drop = (what: string) => void;
+import { isObject, mapJson, stringAt, type Json, type JsonObject } from '../../wire/json.ts';
+import type { SettingsFilter } from './settings.ts';
 
 /** Stands before each dynamic tool's name, so that a recorded call cannot reach a built-in tool such as the shell. */
 export const TOOL_PREFIX = 'tape_';
 
-/** The arguments of `app-server` that may be repeated. */
-export function safeArguments(args: string[], drop: Drop): string[] {
-  const safe: string[] = [];
-  for (let at = 0; at < args.length; at++) {
-    const first = at;
-    const arg = args[at] ?? '';
-    const [, flag = arg, attached] = /^(--[\w-]+(?==)|-\w)=?(.+)?$/s.exec(arg) ?? [];
-    const isSetting = ['-c', '--config', '--enable', '--disable'].includes(flag);
-    const value = isSetting || FLAGS.get(flag) || flag === '--listen' ? (attached ?? args[++at] ?? '') : '';
-
-    if (flag === '--listen') safe.push(flag, 'stdio://');
-    else if (isSetting) {
-      const { key, value: setting } = parseSetting(
-        flag.endsWith('able') ? `features.${value}=${flag === '--enable'}` : value,
-      );
-      if (unsafeSettings(key, setting).length === 0) safe.push(...args.slice(first, at + 1));
-      else drop(`the setting ${key}`);
-    } else if (arg === 'app-server' || FLAGS.get(flag) || FLAGS.has(arg))
-      safe.push(...args.slice(first, at + 1));
-    else if (arg.startsWith('-')) drop(`the argument ${flag}`);
-  }
-  return safe;
-}
-
-/** The frame without the settings that may not be repeated, or `undefined` if it writes one to the config. */
-export function safeFrame(frame: Frame, drop: Drop): Frame | undefined {
-  let writesUnsafe = false;
-  const safe = mapFrameSettings(frame, (key, value) => {
-    const isThreadConfig =
-      key === '' && isObject(value) && !String(frame.method as string).startsWith('config/');
-    if (!isThreadConfig) {
-      writesUnsafe ||= unsafeSettings(key, value).length > 0;
-      return value;
-    }
-    const kept = Object.entries(value).filter(([name, setting = null]) => {
-      const isSafe = unsafeSettings(name, setting).length === 0;
-      if (!isSafe) drop(`the setting ${name}`);
-      return isSafe;
-    });
-    return Object.fromEntries(kept);
-  });
-  if (writesUnsafe) return undefined;
-  return mapJson(safe, {
-    leaf: (value, path) =>
-      typeof value === 'string' &&
-      path[1] === 'dynamicTools' &&
-      !path.includes('inputSchema') &&
-      /^name(space)?$/.test(String(path.at(-1)))
-        ? TOOL_PREFIX + value
-        : value,
-  });
-}
-
-function unsafeSettings(key: string, value: Json): string[] {
-  const unsafe: string[] = [];
-  mapJson(value, {
-    leaf(leaf, path) {
-      if (!mayResendSetting(settingName(key, path), leaf)) unsafe.push(settingName(key, path));
-      return leaf;
+/** The frame as it may be sent again, or `undefined` if all that it does is to write a setting that may not be. */
+export function safeFrame(frame: Frame, settings: SettingsFilter): Frame | undefined {
+  if (!isObject(frame.params)) return frame;
+  const params = safeSettings(frame.params, settings);
+  if (!params) return undefined;
+  if (params.type === CLIENT_TOKENS) Object.assign(params, madeUpTokens(params));
+  return mapJson(
+    { ...frame, params },
+    {
+      leaf(value, path) {
+        if (typeof value !== 'string') return value;
+        if (path[1] === 'modelProvider' || path[1] === 'modelProviders') return settings.provider(value);
+        const namesTool =
+          path[1] === 'dynamicTools' &&
+          !path.includes('inputSchema') &&
+          /^name(space)?$/.test(String(path.at(-1)));
+        return namesTool ? TOOL_PREFIX + value : value;
+      },
     },
-  });
-  return unsafe;
+  );
+}
+
+/** Settings travel as a thread's `config`, as one write to config.toml, or as a list of `edits` to it. */
+function safeSettings(params: JsonObject, settings: SettingsFilter): JsonObject | undefined {
+  const safeWrite = (write: Json): JsonObject | undefined => {
+    const setting =
+      isObject(write) && settings.setting(stringAt(write, 'keyPath') ?? '', write.value ?? null);
+    return setting ? { ...write, keyPath: setting[0], value: setting[1] } : undefined;
+  };
+  const safe: JsonObject = isObject(params.config)
+    ? { ...params, config: settings.table(params.config) }
+    : { ...params };
+  if (Array.isArray(safe.edits)) {
+    const edits = safe.edits.map(safeWrite).filter((edit) => edit !== undefined);
+    if (edits.length === 0 && safe.edits.length > 0) return undefined;
+    safe.edits = edits;
+  }
+  return safe.keyPath === undefined ? safe : safeWrite(safe);
+}
+
+/** The recorded tokens are redacted, and Codex reads their claims. These are of our made-up account. */
+export function madeUpTokens(recorded: Json | undefined): JsonObject {
+  const login = new Accounts().login({ type: 'chatgpt', plan: stringAt(recorded, 'chatgptPlanType') });
+  return {
+    accessToken: stringAt(login, 'tokens', 'id_token'),
+    chatgptAccountId: stringAt(login, 'tokens', 'account_id'),
+  };
 }
 
 const leadsAnywhere = (text: string) => isAbsolutePath(text) || /^(?:~|file:)/i.test(text);
 const PATH_KEY = /(cwds?|paths?|roots?|dirs?|read|write)$/i;
-const TEXT_KEY = /^(text|name|query|searchTerm|\w*[iI]nstructions|description|pattern)$/;
+const TEXT_KEY = /^(text|name|query|searchTerm|\w*[iI]nstructions|description|pattern|\w+Base64)$/;
 
 /**
  * Moves every path in a frame into the workspace, except for what Codex handed out itself and `live` has the
@@ -99,7 +81,10 @@ export function confinePaths<T extends JsonObject>(
     key: (key) => (leadsAnywhere(key) ? confine(key) : key),
     leaf(value, path) {
       const key = String(path.findLast((part) => typeof part === 'string'));
-      if (typeof value !== 'string' || path.length < 2 || TEXT_KEY.test(key)) return value;
+      // A tool's arguments only reach a stub of ours, a command is ours, and `keyPath` is the name of a setting.
+      if (typeof value !== 'string' || path.length < 2 || TEXT_KEY.test(key) || key === 'keyPath')
+        return value;
+      if (path[1] === 'arguments' || path[1] === 'command') return value;
       if (live.has(value)) return live.get(value) ?? value;
       if (/(cwds?|roots?)$/i.test(key)) return workspace;
       return leadsAnywhere(value) || PATH_KEY.test(key) ? confine(value) : value;

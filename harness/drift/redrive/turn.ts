@@ -1,141 +1,174 @@
 import type { Gate, Step } from '../../backend/script.ts';
-import { itemIdOf } from '../../protocol/ids.ts';
-import type { Message } from '../../conversation/model.ts';
-import { isObject, stringAt, valueAt, type JsonObject } from '../../wire/json.ts';
-import { groupBy } from '../../wire/group.ts';
-import type { Drop } from './sanitise.ts';
-import { stepForError, stepForFrame, stepForItem, type Props } from './stand-ins.ts';
+import type { Item, Message, Turn } from '../../conversation/model.ts';
+import { errorOf } from '../../wire/frame.ts';
+import { arrayAt, stringAt, valueAt, type Json } from '../../wire/json.ts';
+import type { PlanFixtures } from './fixtures.ts';
+import { FRAME_STEPS, ITEM_STEPS, objectAt, stepForError, type StepContext } from './item-steps.ts';
+import { KeptScript } from './kept-script.ts';
+import { ScriptWriter } from './script-writer.ts';
 
-/** A request that the client sent in mid-turn, and the point of the stream at which to send it again. */
+/** How far a turn has come, counted in the frames of its own thread. */
+export interface Progress {
+  deltas: number;
+  commands: number;
+  questions: number;
+}
+
+/** A request that the client sent in mid-turn, and the point at which to send it again. */
 export interface Hold {
   request: Message;
-  at: { deltas: number; gate: Gate } | { commands: number } | { questions: number };
+  at: Partial<Progress>;
+  /** Where the model waits meanwhile. There is none if a command or a question holds the turn. */
+  gate?: Gate;
 }
 
 /** What the model and the client must do for a turn to go as it did. */
 export interface TurnPlan {
+  recorded: Turn;
   /** One for the prompt, and one after each input that joined the turn. */
   replies: Step[][];
   holds: Hold[];
-  /** The server's requests, each tied to its recorded answer. */
-  questions: Message[];
+  /** The types of the items that the replies should bring about. */
+  items: string[];
 }
 
-const DELTA = 'item/agentMessage/delta';
-/** Codex sends these by itself. */
-const UNSCRIPTED = new Set(['userMessage', 'contextCompaction', 'enteredReviewMode', 'exitedReviewMode']);
+export interface TurnSource {
+  /** The server's frames of each turn, with the client's mid-turn requests among them. */
+  timelines: Map<Turn, Message[]>;
+  /** What the recording has kept of the script, by turn id. */
+  script: Json | undefined;
+  fixtures: PlanFixtures;
+  untrusted: boolean;
+  /** Told what cannot be repeated. It is `substantial` if the turn then runs only in part. */
+  drop(reason: string, substantial: boolean): void;
+}
 
-/** Infers the model's script from a turn's server frames, with the client's mid-turn requests among them. */
-export function planTurn(messages: Message[], untrusted: boolean, props: Props, drop: Drop): TurnPlan {
-  const byItem = groupBy(messages, ({ entry }) => itemIdOf(entry.frame) ?? '');
-  const questions = messages.filter(({ entry, kind }) => entry.kind === 'server' && kind === 'request');
-  const interrupts = messages.filter(({ method }) => method === 'turn/interrupt');
-  const writer = new ScriptWriter();
-  const holds: Hold[] = [];
-  const running = new Set<string>();
-  let commands = 0;
-  let asked = 0;
+export function planTurn(turn: Turn, source: TurnSource): TurnPlan {
+  return new TurnPlanner(turn, source, new Set()).plan();
+}
 
-  for (const message of messages) {
-    const { entry, kind, method } = message;
-    const item = valueAt(entry.frame, 'params', 'item');
-    const itemId = itemIdOf(entry.frame) ?? '';
+class TurnPlanner {
+  readonly #turn: Turn;
+  readonly #source: TurnSource;
+  /** The turns that have been planned, so that threads which name each other cannot make a circle. */
+  readonly #planned: Set<Turn>;
+  readonly #timeline: Message[];
+  readonly #kept: KeptScript;
+  readonly #writer = new ScriptWriter();
+  readonly #frames = new Map<Item, Message[]>();
+  readonly #holds: Hold[] = [];
+  readonly #items: string[] = [];
+  readonly #questions: Message[] = [];
+  readonly #commands: Item[] = [];
+  /** The server's requests and the client's interrupts. */
+  readonly #requests: Message[];
 
-    if (entry.kind === 'client') {
-      const question = questions[asked - 1];
-      const waiting = question && (question.response?.entry.line ?? Infinity) > entry.line;
-      const ends = method === 'turn/interrupt' && message.response?.entry.frame.error === undefined;
-      if (ends && waiting) holds.push({ request: message, at: { questions: asked } });
-      else if (ends && running.size > 0) holds.push({ request: message, at: { commands } });
-      else
-        holds.push({
-          request: message,
-          at: writer.hold(`line ${entry.line}`, message.response?.entry.frame.error === undefined),
-        });
-      if (ends) break;
-    } else if (method === DELTA) writer.delta(stringAt(entry.frame, 'params', 'delta') ?? '');
-    else if (method === 'item/completed') {
-      running.delete(itemId);
-      if (stringAt(item, 'type') === 'agentMessage') writer.endMessage(stringAt(item, 'text') ?? '');
-    } else if (method === 'item/started' && isObject(item)) {
-      const type = stringAt(item, 'type') ?? '';
-      if (type === 'agentMessage') writer.startMessage(item);
-      else if (!UNSCRIPTED.has(type)) {
-        const own = byItem.get(itemId) ?? [];
-        const end = own.find(({ method }) => method === 'item/completed');
-        const during = ({ entry: { line } }: Message) =>
-          line > entry.line && line < (end?.entry.line ?? Infinity);
-        const how = {
-          asked: type === 'mcpToolCall' ? questions.some(during) : own.some(({ kind }) => kind === 'request'),
-          untrusted,
-          endless: interrupts.some(during),
-        };
-        const step = stepForItem(
-          (valueAt(end?.entry.frame, 'params', 'item') ?? item) as JsonObject,
-          how,
-          props,
-        );
-        if (step) writer.add(step);
-        else drop(`an item of type ${type}`);
-        if (type === 'commandExecution') {
-          running.add(itemId);
-          commands++;
-        }
-      }
-    } else if (
-      method === 'turn/completed' &&
-      stringAt(entry.frame, 'params', 'turn', 'status') === 'failed'
-    ) {
-      writer.add(stepForError(valueAt(entry.frame, 'params', 'turn', 'error')));
+  constructor(turn: Turn, source: TurnSource, planned: Set<Turn>) {
+    this.#turn = turn;
+    this.#source = source;
+    this.#planned = planned.add(turn);
+    this.#timeline = source.timelines.get(turn) ?? [];
+    this.#requests = this.#timeline.filter(({ kind }) => kind === 'request');
+    this.#kept = new KeptScript(arrayAt(source.script, turn.id));
+    for (const message of this.#timeline) {
+      const { item } = message;
+      if (item)
+        this.#frames
+          .set(item, this.#frames.get(item) ?? [])
+          .get(item)!
+          .push(message);
+    }
+  }
+
+  plan(): TurnPlan {
+    for (const kind of this.#kept.omitted) {
+      this.#source.drop(`a \`${kind}\` step of the script left no item, and is not repeated`, false);
+    }
+    for (const message of this.#timeline) {
+      if (message.entry.kind === 'server') this.#follow(message);
+      else if (this.#hold(message) === 'ends') break;
+    }
+    return { recorded: this.#turn, replies: this.#writer.replies, holds: this.#holds, items: this.#items };
+  }
+
+  #hold(request: Message): 'ends' | undefined {
+    const { line } = request.entry;
+    const isOpen = (end: Message | undefined) => (end?.entry.line ?? Infinity) > line;
+    const isAccepted = request.response !== undefined && errorOf(request.response.entry.frame) === undefined;
+    const ends = request.role === 'interrupts-turn' && isAccepted;
+    const question = this.#questions.at(-1);
+
+    if (question && isOpen(question.response)) {
+      this.#holds.push({ request, at: { questions: this.#questions.length } });
+    } else if (ends && this.#commands.some(({ completed }) => isOpen(completed))) {
+      this.#holds.push({ request, at: { commands: this.#commands.length } });
     } else {
-      if (kind === 'request') asked++;
-      const step = stepForFrame(message);
-      if (step) writer.add(step);
+      const gate = { gate: `line ${line}` };
+      this.#writer.hold(gate, isAccepted);
+      this.#holds.push({ request, at: { deltas: this.#writer.deltas }, gate });
+    }
+    return ends ? 'ends' : undefined;
+  }
+
+  #follow(message: Message): void {
+    const { role, kind, method, item } = message;
+    const params = objectAt(message.entry.frame, 'params');
+    const writer = this.#writer;
+    if (kind === 'request') this.#questions.push(message);
+    if (item) writer.add(...this.#kept.takeBefore(item.id));
+
+    if (role === 'message-delta') writer.delta(stringAt(params, 'delta') ?? '');
+    else if (role === 'item-started' && item) this.#startItem(item, message);
+    else if (role === 'item-completed') {
+      if (item?.type === 'agentMessage') writer.endMessage(stringAt(params, 'item', 'text') ?? '');
+    } else if (role === 'turn-completed') {
+      writer.add(...this.#kept.takeBefore());
+      if (this.#turn.status === 'failed') this.#add(message, stepForError(valueAt(params, 'turn', 'error')));
+    } else if (Object.hasOwn(FRAME_STEPS, method)) {
+      this.#add(message, FRAME_STEPS[method]!(params, this.#contextOf(message)) ?? []);
     }
   }
-  return { replies: writer.replies, holds, questions };
-}
 
-class ScriptWriter {
-  #steps: Step[] = [];
-  readonly replies = [this.#steps];
-  /** The message that is being streamed. */
-  #parts: (string | Gate)[] | undefined;
-  #deltas = 0;
-
-  add(step: Step): void {
-    this.#steps.push(step);
-  }
-
-  startMessage(item: JsonObject = {}): (string | Gate)[] {
-    const phase = item.phase === 'commentary' || item.phase === 'final_answer' ? item.phase : undefined;
-    this.#parts = [];
-    this.add({ say: this.#parts, phase });
-    return this.#parts;
-  }
-
-  delta(text: string): void {
-    if (text !== '' && this.#parts?.push(text)) this.#deltas++;
-  }
-
-  endMessage(text: string): void {
-    if (this.#parts?.length === 0) this.delta(text);
-    this.#parts = undefined;
-  }
-
-  /**
-   * Holds the stream right after a delta, making one up if need be: anywhere else, the request would race with
-   * Codex's own frames. Input that Codex accepts ends the reply, since some releases drop the rest of it.
-   */
-  hold(name: string, accepted: boolean): { deltas: number; gate: Gate } {
-    const gate = { gate: name };
-    const parts = this.#parts ?? this.startMessage();
-    if (parts.length === 0) this.delta('…');
-    parts.push(gate);
-    if (accepted) {
-      this.#parts = undefined;
-      this.replies.push((this.#steps = []));
+  #startItem(item: Item, message: Message): void {
+    const { type = '' } = item;
+    const whole = objectAt((item.completed ?? message).entry.frame.params, 'item');
+    if (type === 'agentMessage') {
+      this.#items.push(type);
+      return this.#writer.startMessage(whole);
     }
-    return { deltas: this.#deltas, gate };
+    const steps = Object.hasOwn(ITEM_STEPS, type)
+      ? ITEM_STEPS[type]!(whole, this.#contextOf(message))
+      : undefined;
+    if (!steps) return this.#source.drop(`an item of type ${type} cannot be repeated`, true);
+    if ([steps].flat().length > 0) this.#items.push(type);
+    if (type === 'commandExecution') this.#commands.push(item);
+    this.#add(message, steps);
+  }
+
+  #add({ item }: Message, inferred: Step | Step[]): void {
+    const steps = [inferred].flat().filter((step) => !this.#kept.hasFailure || !(step.http ?? step.fail));
+    this.#writer.add(...steps.map((step) => this.#kept.withArguments(item?.id, step)));
+  }
+
+  #contextOf(message: Message): StepContext {
+    const { item, entry } = message;
+    const frames = (item && this.#frames.get(item)) ?? [message];
+    const during = this.#requests.filter(
+      ({ entry: { line } }) => line > entry.line && line < (item?.completed?.entry.line ?? Infinity),
+    );
+    // A request to approve an MCP call does not name its item.
+    const own = item?.type === 'mcpToolCall' ? during : frames;
+    return {
+      message,
+      frames,
+      fixtures: this.#source.fixtures,
+      untrusted: this.#source.untrusted,
+      asked: own.some(({ kind, entry }) => kind === 'request' && entry.kind === 'server'),
+      endless: during.some(({ role }) => role === 'interrupts-turn'),
+      stepsOf: (turn) =>
+        this.#planned.has(turn)
+          ? []
+          : new TurnPlanner(turn, this.#source, this.#planned).plan().replies.flat(),
+    };
   }
 }

@@ -24,9 +24,17 @@ export function withSequenceNotes(processes: RecordedProcess[], lifetimes: Lifet
   // What the client did, each with the index of the entry before which its note would stand.
   const events = processes.flatMap(({ entries }, process) => {
     const { start, end } = lifetimes[process]!;
-    const sent = entries.flatMap(({ kind, t = 0 }, at) => (kind === 'client' ? [{ process, at, time: start + t }] : []));
-    const exit = entries.findLastIndex((entry) => entry.kind === 'note' && ('exit' in entry.note || 'signal' in entry.note));
-    const closing = { process, at: exit < 0 ? entries.length : exit, time: Math.max(end, sent.at(-1)?.time ?? start) };
+    const sent = entries.flatMap(({ kind, t = 0 }, at) =>
+      kind === 'client' ? [{ process, at, time: start + t }] : [],
+    );
+    const exit = entries.findLastIndex(
+      (entry) => entry.kind === 'note' && ('exit' in entry.note || 'signal' in entry.note),
+    );
+    const closing = {
+      process,
+      at: exit < 0 ? entries.length : exit,
+      time: Math.max(end, sent.at(-1)?.time ?? start),
+    };
     return [{ process, at: 0, time: start }, ...sent, closing];
   });
   const switches = events

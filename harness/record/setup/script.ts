@@ -26,7 +26,10 @@ export function keptSteps(served: NumberedStep[], turn: Turn): KeptStep[] {
   let unplaced: KeptStep[] = [];
   // A failure is served again for each retry.
   for (const { step, id } of new Map(served.map((numbered) => [numbered.id, numbered])).values()) {
-    const ownId = stringAt(step as JsonObject, 'id') ?? stringAt(step as JsonObject, 'item', 'call_id') ?? stringAt(step as JsonObject, 'item', 'id');
+    const ownId =
+      stringAt(step as JsonObject, 'id') ??
+      stringAt(step as JsonObject, 'item', 'call_id') ??
+      stringAt(step as JsonObject, 'item', 'id');
     const item = ownId !== undefined && turn.items.has(ownId) ? ownId : itemIds.get(id);
     const harmless = harmlessPart(step as JsonObject);
     if (item !== undefined) {
@@ -34,7 +37,8 @@ export function keptSteps(served: NumberedStep[], turn: Turn): KeptStep[] {
       unplaced = [];
       if (harmless) kept.push({ step: harmless, item });
     } else if (!isEvident(step as JsonObject)) {
-      const entry = harmless && harmless.tool !== 'exec_command' ? { step: harmless } : { omitted: kindOf(step) };
+      const entry =
+        harmless && harmless.tool !== 'exec_command' ? { step: harmless } : { omitted: kindOf(step) };
       kept.push(entry);
       unplaced.push(entry);
     }
@@ -53,15 +57,26 @@ export function harmlessPart(step: JsonObject): JsonObject | undefined {
   if (fail === 'disconnect' || isObject(fail)) return { fail };
   if (isObject(usage)) return { usage };
   if (isObject(event)) return isAboutResponse(event) ? { event } : undefined;
-  const names = typeof tool === 'string' && step.namespace === undefined ? TOOL_ARGUMENTS.get(tool) : undefined;
+  const names =
+    typeof tool === 'string' && step.namespace === undefined ? TOOL_ARGUMENTS.get(tool) : undefined;
   if (!names || !isObject(input)) return undefined;
-  return { tool, arguments: Object.fromEntries(Object.entries(input).filter(([name]) => names.includes(name))) };
+  return {
+    tool,
+    arguments: Object.fromEntries(Object.entries(input).filter(([name]) => names.includes(name))),
+  };
 }
 
 /** An event about an item may hold a tool call, and its item shows in the frames anyway. */
 function isAboutResponse(event: JsonObject): boolean {
-  const aboutItem: (Json | undefined)[] = [event.item, event.item_id, event.delta, valueAt(event, 'response', 'output')];
-  return aboutItem.every((value) => value === undefined) && !(stringAt(event, 'type') ?? '').endsWith('.completed');
+  const aboutItem: (Json | undefined)[] = [
+    event.item,
+    event.item_id,
+    event.delta,
+    valueAt(event, 'response', 'output'),
+  ];
+  return (
+    aboutItem.every((value) => value === undefined) && !(stringAt(event, 'type') ?? '').endsWith('.completed')
+  );
 }
 
 function isEvident(step: JsonObject): boolean {

@@ -31,7 +31,10 @@ export interface Surroundings {
 }
 
 /** Adds to each process what a re-drive needs. The result has yet to be redacted. */
-export function withSetup(all: Surroundings[], served: { turn: string | undefined; steps: NumberedStep[] }[]): RecordedProcess[] {
+export function withSetup(
+  all: Surroundings[],
+  served: { turn: string | undefined; steps: NumberedStep[] }[],
+): RecordedProcess[] {
   const responses = groupBy(served, ({ turn }) => turn ?? '');
   // A script that only talks leaves nothing to keep, and then a long stream need not be read again.
   const onlyTalks = served.every(({ steps }) => steps.every(({ step }) => 'say' in step));
@@ -39,12 +42,26 @@ export function withSetup(all: Surroundings[], served: { turn: string | undefine
   const processes = all.map(({ process, config: whole, account }) => {
     let traffic: string | undefined;
     const isMentioned = (name: string) =>
-      (traffic ??= stringifyJson([process.meta, ...process.entries.filter(isFrameEntry).map(({ frame }) => frame)])).includes(name);
+      (traffic ??= stringifyJson([
+        process.meta,
+        ...process.entries.filter(isFrameEntry).map(({ frame }) => frame),
+      ])).includes(name);
     const { config, omitted } = keptConfig(whole, isMentioned);
-    const turns = onlyTalks ? [] : [...conversationOf(process).threads.values()].flatMap(({ turns }) => [...turns.values()]);
+    const turns = onlyTalks
+      ? []
+      : [...conversationOf(process).threads.values()].flatMap(({ turns }) => [...turns.values()]);
     const script = turns
       .filter(({ started }) => started)
-      .map((turn) => [turn.id, keptSteps((responses.get(turn.id) ?? []).flatMap(({ steps }) => steps), turn)] as const)
+      .map(
+        (turn) =>
+          [
+            turn.id,
+            keptSteps(
+              (responses.get(turn.id) ?? []).flatMap(({ steps }) => steps),
+              turn,
+            ),
+          ] as const,
+      )
       .filter(([, steps]) => steps.length > 0);
     const setup: Setup = {
       ...(Object.keys(config).length > 0 && { config }),
@@ -54,5 +71,8 @@ export function withSetup(all: Surroundings[], served: { turn: string | undefine
     };
     return Object.keys(setup).length === 0 ? process : { ...process, meta: { ...process.meta, setup } };
   });
-  return withSequenceNotes(processes, all.map(({ lifetime }) => lifetime));
+  return withSequenceNotes(
+    processes,
+    all.map(({ lifetime }) => lifetime),
+  );
 }

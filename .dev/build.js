@@ -46,6 +46,7 @@ const bundles = await Promise.all([
   ),
   // The MCP SDK is no dependency, so the parts of it that fixtures use are inlined here.
   commonJs({ 'bundles/mcp-fixture': 'harness/scenario/mcp/serve.ts' }, []),
+  commonJs({ 'bundles/single-executable': 'harness/tapes/launcher/windows/single-executable.ts' }, []),
   // Jest cannot require() an ES module.
   commonJs(['harness/index.ts'], FOR_REPLAY),
   build({ ...shared, entryPoints: ['harness/index.ts'], format: 'esm', packages: 'external' }),

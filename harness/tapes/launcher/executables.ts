@@ -14,6 +14,7 @@ import type { Link } from './link.ts';
 import { hookLoginShells } from './login-shells.ts';
 import { EXEC_NODE, LAUNCHES, shellScript } from './shell-script.ts';
 import { acceptSocketLinks } from './socket-links.ts';
+import { addExecutable, hookNode } from './windows/stand-in.ts';
 
 /** An executable named `codex` that leads to the tape server. */
 export interface StandIn {
@@ -52,7 +53,7 @@ export class Executables {
     };
     this.#socket = socketIn(root);
     this.#listeners = [acceptSocketLinks(this.#socket, onLink)];
-    this.#shellVariables = hookLoginShells(root);
+    this.#shellVariables = IS_WINDOWS ? hookNode() : hookLoginShells(root);
     this.#shellCommand = programs ? `. ${quote(join(root, 'launcher.sh'))}` : EXEC_NODE;
     writeFileSync(join(root, 'package.json'), '{"type":"commonjs"}\n');
     if (!programs) return;
@@ -73,8 +74,7 @@ export class Executables {
     ];
     mkdirSync(bin);
     writeFileSync(script, `${lines.join('\n')}\n`, { mode: 0o700 });
-    const path = IS_WINDOWS ? `${script}.cmd` : script;
-    if (IS_WINDOWS) writeFileSync(path, `@"${process.execPath.replaceAll('%', '%%')}" "%~dp0codex" %*\r\n`);
+    const path = IS_WINDOWS ? addExecutable(script) : script;
     this.#handlers.set(address.executable, onLaunch);
 
     const { PATH } = process.env;

@@ -58,13 +58,14 @@ export async function acceptServer(name: string, options: AcceptanceOptions): Pr
       endLoan = await lendLogin(bench.codex, name);
     await secrets.learnFrom(bench.credentialFiles);
     const verdicts = await checkClaims(bench, probe, locking, secrets);
+    if (fixtures.failure !== undefined) throw new TapeError('unavailable', fixtures.failure);
     const take = await stage.finish();
     await secrets.learnFrom(bench.credentialFiles);
     return reportOf({ target, release, verdicts, take, secrets });
   } catch (error) {
     await secrets.learnFrom(bench.credentialFiles);
     const { code = 'unavailable', hint } = error instanceof TapeError ? error : {};
-    throw new TapeError(code, secrets.hide(messageOf(error)), { hint });
+    throw new TapeError(code, secrets.hide(fixtures.failure ?? messageOf(error)), { hint });
   } finally {
     fixtures.close();
     await Promise.resolve(endLoan?.()).finally(() => stage.close());
@@ -87,7 +88,7 @@ async function checkClaims(
   await secrets.learnFrom(bench.credentialFiles);
   return [
     startup,
-    await checkSurface(bench.target.name, secrets.hide(surface), locking),
+    await checkSurface(facts, secrets.hide(surface), locking),
     await checkRead(facts),
     checkApprovals(facts),
     await checkWrite(facts),

@@ -14,6 +14,11 @@ export const MCP_RULES = {
     summary:
       "The release ignores a key in the server's entry. Additive, unless it looks like a misspelt filter or approval key.",
   },
+  'mcp-input-schema-invalid': {
+    severity: 'risky',
+    summary:
+      "A tool's `inputSchema` lacks the `type` `object` that MCP requires, so the model may not know its inputs. Additive if it is hidden.",
+  },
   'mcp-tool-added': {
     severity: 'risky',
     summary: 'The model can use a tool that the lock file lacks or has as hidden. Additive if it is hidden.',
@@ -48,7 +53,11 @@ export const MCP_RULES = {
   },
   'mcp-description-changed': {
     severity: 'risky',
-    summary: 'The title or description of a tool, or of a field in its schemas, changed.',
+    summary: 'The description of a tool, or of a field in its schemas, changed. The model reads it.',
+  },
+  'mcp-title-changed': {
+    severity: 'additive',
+    summary: 'The title of a tool, or of a field in its schemas, is new or changed.',
   },
   'mcp-instructions-changed': {
     severity: 'risky',

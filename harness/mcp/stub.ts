@@ -1,7 +1,7 @@
 import type { Step } from '../backend/script.ts';
 import { TapeError } from '../errors.ts';
 import { APPROVAL_REQUEST } from '../protocol/mcp-settings.ts';
-import type { McpServer, McpTool } from '../scenario/mcp/fixture.ts';
+import type { McpFixture, McpServer, McpTool } from '../scenario/mcp/fixture.ts';
 import { stringAt, type JsonObject } from '../wire/json.ts';
 import { STAND_IN, type Bench, type Link } from './bench.ts';
 import { listTools } from './calls.ts';
@@ -31,11 +31,16 @@ export async function startStub(bench: Bench, tools: Map<string, Tool>, override
     name,
     { description: name, inputSchema, annotations },
   ]);
-  const { entry, calls } = await bench.launcher.fixtures.start({
-    transport: 'http',
-    tools: Object.fromEntries(copies),
-    config: { ...rulesOf(bench.entry), ...overrides },
-  });
+  return serve(bench, { tools: Object.fromEntries(copies), config: { ...rulesOf(bench.entry), ...overrides } });
+}
+
+/** Codex does not say whether a list of tools went on, so the release is tried on a list of two pages. */
+export async function readsAllPages(bench: Bench): Promise<boolean> {
+  return (await serve(bench, { tools: { first: {}, second: {} }, pageSize: 1 })).visible.has('second');
+}
+
+async function serve(bench: Bench, fixture: McpFixture): Promise<Stub> {
+  const { entry, calls } = await bench.launcher.fixtures.start({ transport: 'http', ...fixture });
   const started = await bench.start(entry, bench.target.policy);
   const listing = started.error === undefined && (await listTools(started));
   if (!listing) throw new TapeError('unavailable', `Codex cannot use the stub server: ${started.error}`);

@@ -59,7 +59,7 @@ function isAlike(a: LockedTool, b: LockedTool): boolean {
 
 /** Annotations decide the approval, so a change to both is one finding. */
 function conductDrift(name: string, old: LockedTool, tool: LockedTool): Finding[] {
-  const annotations = changesAt('annotations', old, tool);
+  const annotations = changesAt('annotations', old, tool).filter(({ path }) => path !== 'annotations.title');
   const changes = [...annotations, ...changesAt('approval', old, tool)];
   const [was, is] = [old, tool].map((side) => valueAt(side.annotations, 'readOnlyHint') === true);
   if (changes.length === 0) return [];
@@ -84,14 +84,22 @@ function schemaDrift(name: string, old: LockedTool, tool: LockedTool): Finding[]
   ];
 }
 
-/** The schema differ passes over prose, but the model reads it. Prose on a new field goes with that field. */
+/** The schema differ passes over prose. The prose of a new field is reported with that field. */
 function textDrift(name: string, old: LockedTool, tool: LockedTool): Finding[] {
-  const changes = differences(old, tool)
-    .filter(({ path }) => path[0] !== 'annotations' && ['title', 'description'].includes(String(path.at(-1))))
-    .filter(({ before, after }) => typeof (after ?? before) === 'string')
-    .map(({ path, before, after }) => ({ path: formatPath(path), before, after }));
-  if (changes.length === 0) return [];
-  return [mcpFinding('mcp-description-changed', { message: `the description of ${name} changed`, changes })];
+  const texts = differences(withAnnotations(old), withAnnotations(tool)).filter(
+    ({ before, after }) => typeof (after ?? before) === 'string',
+  );
+  return (['description', 'title'] as const).flatMap((key) => {
+    const changes = texts
+      .filter(({ path }) => path.at(-1) === key)
+      .map(({ path, before, after }) => ({ path: formatPath(path), before, after }));
+    const message = `the ${key} of ${name} changed`;
+    return changes.length === 0 ? [] : mcpFinding(`mcp-${key}-changed`, { message, changes });
+  });
+}
+
+function withAnnotations(tool: LockedTool): LockedTool {
+  return { ...tool, annotations: tool.annotations ?? {} };
 }
 
 /** Exactly one input went and one came, and they take the same values. */

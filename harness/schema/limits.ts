@@ -90,6 +90,10 @@ function implies(given: Bound, wanted: Bound): boolean {
 function saysNothing(keyword: string, value: Json): boolean {
   if (keyword === 'format') return value === 'double' || value === 'float';
   if (keyword === 'uniqueItems') return value === false;
+  // zod 4 gives every integer the bounds of the integers that JSON carries exactly.
+  if (typeof value === 'number' && Math.abs(value) >= Number.MAX_SAFE_INTEGER) {
+    return (value > 0 ? /^(exclusiveM|m)aximum$/ : /^(exclusiveM|m)inimum$/).test(keyword);
+  }
   return value === 0 && /^min(Length|Items|Properties)$/.test(keyword);
 }
 

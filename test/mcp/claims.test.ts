@@ -1,5 +1,5 @@
 import t from 'tap';
-import { OLD } from '../support/cli.ts';
+import { NEW, OLD } from '../support/cli.ts';
 import { accept, hub, probe } from './hub.ts';
 
 const timeOutWrites = ({ tools, config }) => {
@@ -18,6 +18,21 @@ const BREAKAGES = [
     ({ config }) => Object.assign(config, { disable_tools: ['create-issue'], type: 'http' }),
     [1],
     ['additive mcp-key-ignored', 'risky mcp-key-ignored'],
+  ],
+  [
+    'input schemas are not object schemas',
+    ({ tools }) => {
+      tools.list_issues.inputSchema = { $schema: 'http://json-schema.org/draft-07/schema#' };
+      tools.delete_project.inputSchema = { type: 'array' };
+    },
+    [2],
+    ['additive mcp-input-schema-invalid delete_project', 'risky mcp-input-schema-invalid list_issues'],
+  ],
+  [
+    'the answer is a JSON-RPC error',
+    ({ tools }) => (tools.search_docs.run = () => ({ error: { code: -32001, message: '"writes" doc-1' } })),
+    [3],
+    ['breaking mcp-read-failed search_docs'],
   ],
   [
     'the answer names no source',
@@ -74,7 +89,7 @@ const BREAKAGES = [
   ],
   [
     'the write fails',
-    ({ tools }) => (tools['create-issue'].run = () => Promise.reject(new Error('The disk is full.'))),
+    ({ tools }) => (tools['create-issue'].run = () => ({ error: { message: 'The disk is full.' } })),
     [5],
     ['breaking mcp-write-failed create-issue'],
   ],
@@ -114,7 +129,7 @@ t.test('the name alone calls no tool of the real server, and skips what needs a 
   ]);
   t.strictSame(
     unchecked.map(({ substantial }) => substantial),
-    [false, false, false],
+    [false, false, false, false],
   );
 });
 
@@ -174,4 +189,14 @@ t.test('tools whose names Codex has to respell are each tried', async (t) => {
     claims[3].evidence.slice(1).map((line) => line.split(': ')[1].split(', ').sort()),
     [names.slice(1), ['a.b']],
   );
+});
+
+t.test('a release that reads only the first page of tools says so', async (t) => {
+  const run = (version) => accept(t, { ...hub(), pageSize: 2 }, { version, update: true });
+  const [old, current] = [await run(OLD), await run(NEW)];
+  const reasons = ({ unchecked }) => unchecked.map(({ reason }) => reason).join();
+  t.match(old.claims[1].evidence[0], /^2 tools discoverable/);
+  t.match(reasons(old), /claim 2: this release reads only the first page/);
+  t.match(current.claims[1].evidence[0], /^4 tools discoverable/);
+  t.notMatch(reasons(current), /first page/);
 });

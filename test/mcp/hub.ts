@@ -64,7 +64,7 @@ export const probe = () => ({
 export async function serve(t, fixture) {
   const calls = [];
   const pass = (gate) => (gate === undefined ? Promise.resolve() : new Promise(() => {}));
-  const listener = await serveFixture({ fixture, calls, pass });
+  const listener = await serveFixture({ fixture, calls, pass, onError: (_part, error) => t.error(error) });
   t.teardown(() => listener.close());
   const address =
     fixture.transport === 'http'

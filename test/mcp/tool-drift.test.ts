@@ -111,6 +111,20 @@ t.test('the finer cases', async (t) => {
     ['additive schema-field-added x'],
     'an input called description is no prose',
   );
+  for (const titled of [{ title: 'X' }, { annotations: { title: 'X' } }]) {
+    t.strictSame(drift({ x: tool() }, { x: tool(titled) }), ['additive mcp-title-changed x']);
+  }
+  t.strictSame(drift({ x: tool() }, { x: tool({ title: 'X', description: 'Y' }) }).sort(), [
+    'additive mcp-title-changed x',
+    'risky mcp-description-changed x',
+  ]);
+
+  const counting = (bounds) => ({ x: { inputSchema: { properties: { n: { type: 'integer', ...bounds } } } } });
+  const safe = { minimum: Number.MIN_SAFE_INTEGER, maximum: Number.MAX_SAFE_INTEGER };
+  t.strictSame(drift(counting(), counting(safe)), [], 'the range of safe integers is no limit');
+  t.strictSame(drift(counting(safe), counting()), []);
+  t.match(drift(counting(safe), counting({ maximum: 2 ** 31 })), [/^breaking/]);
+  t.match(drift(counting(), counting({ minimum: safe.maximum })), [/^breaking/]);
   t.strictSame(
     drift(
       { x: tool({ outputSchema: inputs({ id: 'number' }) }) },

@@ -1,7 +1,11 @@
+import type { Finding } from '../../findings.ts';
 import { count, some } from '../../report/wording.ts';
-import { toolDrift } from '../tool-drift.ts';
+import { stringifyJson } from '../../wire/json.ts';
 import { writeLock, type Lock, type LockedTool, type Surface } from '../lock.ts';
-import type { Facts, Verdict } from './claim.ts';
+import { mcpFinding } from '../rules.ts';
+import { readsAllPages } from '../stub.ts';
+import { toolDrift } from '../tool-drift.ts';
+import { joinVerdicts, type Facts, type Verdict } from './claim.ts';
 
 /** What to do about the lock file: write it, or compare with it if there is one. */
 export interface Locking {
@@ -19,20 +23,44 @@ export async function surfaceOf({ bench, link, tools, stub, trials }: Facts): Pr
   return { instructions: view?.instructions, tools: Object.fromEntries(locked) };
 }
 
+const FIRST_PAGE_ONLY =
+  "this release reads only the first page of a server's tools, so any on later pages are not offered, checked or locked";
+
 /** Claim 2. */
-export async function checkSurface(server: string, surface: Surface, locking: Locking): Promise<Verdict> {
-  const { file, update, lock } = locking;
+export async function checkSurface({ bench }: Facts, surface: Surface, locking: Locking): Promise<Verdict> {
   const names = Object.keys(surface.tools);
   const hidden = names.filter((name) => surface.tools[name]?.hidden);
   const summary =
     `${count(names.length - hidden.length, 'tool')} discoverable` +
     (hidden.length > 0 ? `, ${hidden.length} hidden (${some(hidden, 5)})` : '');
+  const listed = {
+    evidence: [summary],
+    findings: Object.entries(surface.tools).flatMap(invalidInputSchema),
+    unchecked: (await readsAllPages(bench)) ? [] : [FIRST_PAGE_ONLY],
+  };
+  const locked = await checkLock(bench.target.name, surface, locking);
+  return { ...joinVerdicts([listed, locked]), skipped: locked.skipped };
+}
 
+function invalidInputSchema([name, { inputSchema, hidden }]: [string, LockedTool]): Finding[] {
+  if (inputSchema.type === 'object') return [];
+  return [
+    mcpFinding('mcp-input-schema-invalid', {
+      message: `the input schema of ${name} is not an object schema`,
+      method: name,
+      detail: stringifyJson(inputSchema),
+      hint: 'Have the server publish a schema with "type": "object" and the properties that the tool takes.',
+      severity: hidden ? 'additive' : undefined,
+    }),
+  ];
+}
+
+async function checkLock(server: string, surface: Surface, { file, update, lock }: Locking): Promise<Verdict> {
   if (update) {
     await writeLock(file, server, surface);
-    return { evidence: [summary, `wrote ${file}: review and commit it`] };
+    return { evidence: [`wrote ${file}: review and commit it`] };
   }
-  if (!lock) return { evidence: [summary], skipped: `there is no ${file}: add --update to write it` };
+  if (!lock) return { skipped: `there is no ${file}: add --update to write it` };
 
   const findings = toolDrift(lock.surface, surface).map((finding) => ({
     ...finding,
@@ -44,5 +72,5 @@ export async function checkSurface(server: string, surface: Surface, locking: Lo
     findings.length === 0
       ? `all as in ${file}`
       : `${count(findings.length, 'difference')} from ${file}: after review, --update accepts what changed`;
-  return { evidence: [summary, outcome], findings };
+  return { evidence: [outcome], findings };
 }

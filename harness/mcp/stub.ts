@@ -31,7 +31,10 @@ export async function startStub(bench: Bench, tools: Map<string, Tool>, override
     name,
     { description: name, inputSchema, annotations },
   ]);
-  return serve(bench, { tools: Object.fromEntries(copies), config: { ...rulesOf(bench.entry), ...overrides } });
+  return serve(bench, {
+    tools: Object.fromEntries(copies),
+    config: { ...rulesOf(bench.entry), ...overrides },
+  });
 }
 
 /** Codex does not say whether a list of tools went on, so the release is tried on a list of two pages. */

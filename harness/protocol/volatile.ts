@@ -22,6 +22,7 @@ const FIELDS = new Map<string, Volatility>(
     'goal.timeUsedSeconds': 'duration',
     'item.processId': 'digits',
     'items.processId': 'digits',
+    'item/commandExecution/terminalInteraction processId': 'digits',
     userAgent: 'host',
     'remoteControl/status/changed serverName': 'host',
     platformOs: 'host',

@@ -2,7 +2,7 @@ import { holdsIds, LOOPBACK_HOST, UUID } from '../protocol/ids.ts';
 import { isNumberedId, renumberedId } from '../protocol/placeholders.ts';
 import { STEADY_TEXTS, ticksPerSecond, volatilityOf } from '../protocol/volatile.ts';
 import { entriesOf, isFrameEntry, toRecording, type Entry, type Recording } from '../recording/format.ts';
-import { kindOf } from '../wire/frame.ts';
+import { kindOf, methodOf } from '../wire/frame.ts';
 import { mapJson, stringAt, type Json, type JsonMapper } from '../wire/json.ts';
 import type { Path } from '../wire/path.ts';
 
@@ -25,6 +25,7 @@ export function renumber(recording: Recording): Recording {
   const clocks = new Map<string, number>();
   let second = FIRST_SECOND;
   let fromServer = false;
+  let method: string | undefined;
 
   function text(value: string): string {
     if (value.length < SHORTEST_MATCH) return value;
@@ -46,7 +47,7 @@ export function renumber(recording: Recording): Recording {
   const mapper: JsonMapper = {
     key: text,
     leaf(value, path, parent) {
-      const volatility = fromServer ? volatilityOf(path) : undefined;
+      const volatility = fromServer ? volatilityOf(path, method) : undefined;
       if (typeof value === 'string')
         return volatility === 'digits' && /^\d+$/.test(value) ? digits(value) : text(value);
       if (typeof value !== 'number') return value;
@@ -60,6 +61,7 @@ export function renumber(recording: Recording): Recording {
     recording.path,
     entries.map((entry): Entry => {
       fromServer = entry.kind === 'server';
+      method = isFrameEntry(entry) ? methodOf(entry.frame) : undefined;
       if (entry.kind === 'meta') return { ...entry, meta: mapJson(entry.meta, mapper) };
       if (entry.kind === 'note') return { ...entry, note: mapJson(entry.note, mapper) };
       if (entry.kind === 'client' && kindOf(entry.frame) === 'request') second++;

@@ -119,7 +119,9 @@ t.test('the finer cases', async (t) => {
     'risky mcp-description-changed x',
   ]);
 
-  const counting = (bounds) => ({ x: { inputSchema: { properties: { n: { type: 'integer', ...bounds } } } } });
+  const counting = (bounds) => ({
+    x: { inputSchema: { properties: { n: { type: 'integer', ...bounds } } } },
+  });
   const safe = { minimum: Number.MIN_SAFE_INTEGER, maximum: Number.MAX_SAFE_INTEGER };
   t.strictSame(drift(counting(), counting(safe)), [], 'the range of safe integers is no limit');
   t.strictSame(drift(counting(safe), counting()), []);

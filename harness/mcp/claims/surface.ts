@@ -55,7 +55,11 @@ function invalidInputSchema([name, { inputSchema, hidden }]: [string, LockedTool
   ];
 }
 
-async function checkLock(server: string, surface: Surface, { file, update, lock }: Locking): Promise<Verdict> {
+async function checkLock(
+  server: string,
+  surface: Surface,
+  { file, update, lock }: Locking,
+): Promise<Verdict> {
   if (update) {
     await writeLock(file, server, surface);
     return { evidence: [`wrote ${file}: review and commit it`] };

@@ -54,6 +54,8 @@ t.test('a change of order or time that a client can tell is saved', async (t) =>
     'a wait of three seconds': (entries) =>
       entries.slice(indexOf(entries, 'item/agentMessage/delta')).forEach((entry) => (entry.t += 3)),
     'a line is gone': (entries) => entries.toSpliced(indexOf(entries, 'item/agentMessage/delta'), 1),
+    'a clock in another unit': (entries) =>
+      void (entries[indexOf(entries, 'thread/started')].frame.params.thread.createdAt *= 1000),
     'another exit code': (entries) => void (entries.at(-1).note.exit = 1),
   };
   for (const [name, change] of Object.entries(changes))

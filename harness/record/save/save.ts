@@ -2,11 +2,12 @@ import { existsSync, statSync } from 'node:fs';
 import { messagesOf } from '../../conversation/conversation.ts';
 import { codeOf } from '../../errors.ts';
 import { isNoise } from '../../protocol/order.ts';
-import { volatilityOf } from '../../protocol/volatile.ts';
+import { ticksPerSecond, volatilityOf } from '../../protocol/volatile.ts';
 import type { Entry, RecordedProcess, Recording } from '../../recording/format.ts';
 import { readRecording } from '../../recording/read.ts';
 import { contentOf, writeRecording } from '../../recording/write.ts';
-import { mapJson, stringifyJson, typeOf } from '../../wire/json.ts';
+import { mapJson, stringifyJson, typeOf, type Json } from '../../wire/json.ts';
+import type { Path } from '../../wire/path.ts';
 import { followEarlier } from './follow.ts';
 import { steadyTimes } from './steady.ts';
 
@@ -75,12 +76,13 @@ function isSameLine(old: Entry, fresh: Entry): boolean {
   return old.t === fresh.t && (one === other || withoutMadeUp(old) === withoutMadeUp(fresh));
 }
 
-/** The host's values count, because they hold the version. */
 function withoutMadeUp(entry: Entry): string {
-  if (entry.kind !== 'server') return stringifyJson(contentOf(entry));
-  return stringifyJson(
-    mapJson(entry.frame, {
-      leaf: (value, path) => ((volatilityOf(path) ?? 'host') === 'host' ? value : typeOf(value)),
-    }),
-  );
+  return stringifyJson(entry.kind === 'server' ? mapJson(entry.frame, { leaf: comparedPart }) : contentOf(entry));
+}
+
+/** Of a value that Codex makes up, only the type or the unit counts. The host's values hold the version. */
+function comparedPart(value: Json, path: Path): Json {
+  const volatility = volatilityOf(path) ?? 'host';
+  if (volatility === 'clock' && typeof value === 'number') return ticksPerSecond(value);
+  return volatility === 'host' ? value : typeOf(value);
 }

@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import semver from 'semver';
 import { TapeError } from '../errors.ts';
-import { fileError } from '../files.ts';
+import { fileError, readText } from '../files.ts';
+import { parseJson, stringAt } from '../wire/json.ts';
 import { cachePath } from './cache-path.ts';
 import { cachedBinary, findNativeBinary, removeCached } from './cache.ts';
 import { createScratch } from './scratch.ts';
@@ -11,6 +12,9 @@ import { createScratch } from './scratch.ts';
 const PACKAGE = '@openai/codex';
 /** With no network, npm would otherwise wait for over a minute between its tries. */
 const ALWAYS = ['--loglevel=error', '--fetch-retry-mintimeout=500', '--fetch-retry-maxtimeout=2000'];
+const INSTALL = ['install', '--ignore-scripts', '--no-audit', '--no-fund', '--no-global'];
+/** Without this, npm refuses even to read in a project whose `devEngines` names another package manager. */
+const ANY_PROJECT = '--force';
 
 /**
  * Installs a release beside the cache and renames it into place, so that the cache never holds half of one.
@@ -20,15 +24,7 @@ export async function fetchBinary(version: string): Promise<string> {
   const scratch = createScratch(cachePath('releases'));
   try {
     const prefix = scratch.folder('install');
-    const flags = ['--ignore-scripts', '--include=optional', '--no-audit', '--no-fund', '--no-global'];
-    const purpose = `fetch Codex ${version}`;
-    // Under --prefix, npm looks there for the project's settings, such as its mirror.
-    const [settings, copy] = [(await npm(purpose, ['prefix'])).trim(), prefix].map((folder) =>
-      join(folder, '.npmrc'),
-    ) as [string, string];
-    if (existsSync(settings)) copyFileSync(settings, copy);
-    await npm(purpose, ['install', '--prefix', prefix, ...flags, `${PACKAGE}@${version}`]);
-    rmSync(copy, { force: true });
+    await npmIn(prefix, `fetch Codex ${version}`, [...INSTALL, '--include=optional', `${PACKAGE}@${version}`]);
     if (!findNativeBinary(join(prefix, 'node_modules', '@openai'))) {
       throw new TapeError('no-codex', `npm installed no Codex ${version} binary for this platform`, {
         hint: 'A download may have failed: try again, or name a binary with --codex PATH.',
@@ -40,19 +36,25 @@ export async function fetchBinary(version: string): Promise<string> {
   }
 }
 
+/** The release that npm would install. With `min-release-age` or `before`, that is not always the tagged one. */
 export async function latestVersion(): Promise<string> {
-  return (
-    await npm('look up the latest Codex release', ['view', PACKAGE, 'dist-tags.latest', '--no-json'])
-  ).trim();
+  const scratch = createScratch();
+  try {
+    const lockOnly = ['--package-lock-only', '--package-lock', '--lockfile-version=3'];
+    await npmIn(scratch.root, 'look up the latest Codex release', [...INSTALL, ...lockOnly, `${PACKAGE}@latest`]);
+    const lock = parseJson(readText(join(scratch.root, 'package-lock.json')));
+    return stringAt(lock, 'packages', `node_modules/${PACKAGE}`, 'version')!;
+  } finally {
+    scratch.remove();
+  }
 }
 
 /** The stable releases, oldest first. Platform builds and alphas are published as pre-releases. */
 export async function publishedVersions(): Promise<string[]> {
-  const versions = JSON.parse(
-    await npm('list the Codex releases', ['view', PACKAGE, 'versions', '--json']),
-  ) as string[] | string[][];
+  const listed = await npm('list the Codex releases', ['view', PACKAGE, 'versions', '--json', ANY_PROJECT]);
   // npm 12 wraps the list in another.
-  return semver.sort(versions.flat().filter((version) => !semver.prerelease(version)));
+  const versions = (JSON.parse(listed) as string[] | string[][]).flat();
+  return semver.sort(versions.filter((version) => !semver.prerelease(version)));
 }
 
 function moveIntoCache(prefix: string, version: string): string {
@@ -72,16 +74,25 @@ function moveIntoCache(prefix: string, version: string): string {
   return binary;
 }
 
+/** Runs npm for a folder of ours, with the settings of the user's project, such as its mirror. */
+async function npmIn(prefix: string, purpose: string, args: string[]): Promise<void> {
+  const settings = join((await npm(purpose, ['prefix', ANY_PROJECT])).trim(), '.npmrc');
+  const copy = join(prefix, '.npmrc');
+  if (existsSync(settings)) copyFileSync(settings, copy);
+  await npm(purpose, [...args, '--prefix', prefix]);
+  rmSync(copy, { force: true });
+}
+
 async function npm(purpose: string, args: string[]): Promise<string> {
-  const result = await execa('npm', [...args, ...ALWAYS], { reject: false, stdin: 'ignore' });
-  if (!result.failed) return result.stdout;
-  if (/ETARGET/.test(result.stderr)) {
-    throw new TapeError('no-codex', `cannot ${purpose}: there is no such release`, {
-      hint: `List the releases with: npm view ${PACKAGE} versions`,
-    });
-  }
-  const cause = result.stderr.split('\n').slice(0, 4).join('\n') || result.shortMessage;
-  throw new TapeError('no-codex', `cannot ${purpose}:\n${cause}`, {
-    hint: 'Check that npm reaches its registry, or name a cached version or a binary with --codex.',
+  const { failed, stdout, stderr, shortMessage } = await execa('npm', [...args, ...ALWAYS], {
+    reject: false,
+    stdin: 'ignore',
+  });
+  if (!failed) return stdout;
+  const reason = stderr.split('\n').slice(0, 4).join('\n') || shortMessage;
+  throw new TapeError('no-codex', `cannot ${purpose}:\n${reason}`, {
+    hint: /\bE(TARGET|NOVERSIONS)\b/.test(stderr)
+      ? `Either there is no such release, or npm's min-release-age holds it back. List the releases with: npm view ${PACKAGE} time`
+      : 'Check that npm reaches its registry, or name a cached version or a binary with --codex.',
   });
 }

@@ -14,8 +14,9 @@ function slowNpm(t) {
     root,
     'npm',
     `[ "$1" = prefix ] && echo ${root} && exit
-cp "$3/.npmrc" ${root}/seen
-bin="$3/node_modules/@openai/codex-any/vendor/moved/again"; mkdir -p "$bin"; echo >> ${root}/started
+while [ "$1" != --prefix ]; do shift; done
+cp "$2/.npmrc" ${root}/seen
+bin="$2/node_modules/@openai/codex-any/vendor/moved/again"; mkdir -p "$bin"; echo >> ${root}/started
 until [ -e ${root}/go ] || [ ! -d "$bin" ]; do sleep 0.02; done; touch "$bin/codex"`,
   );
   const env = { PATH: root + delimiter + process.env.PATH, CODEX_TAPE_CACHE: join(root, 'cache') };
@@ -48,13 +49,14 @@ t.test('two runs can fetch one release at once', async (t) => {
   t.same(cached(), []);
 });
 
-t.test('a killed fetch is never taken for a release, and the next one clears it away', async (t) => {
+t.test('a killed fetch is never taken for a release, and is cleared away', async (t) => {
   const { env, started, finish, cached } = slowNpm(t);
   const run = tape(['releases', '--fetch', '9.9.9'], { env });
   await until('the download', () => started() === 1);
   run.kill('SIGKILL');
   await run;
   t.equal((await tape(['releases'], { env })).stdout, '');
+  await until('the clean-up', () => cached().length === 0);
   finish();
   t.equal((await tape(['releases', '--fetch', '9.9.9'], { env })).exitCode, 0);
   t.same(cached(), ['9.9.9']);

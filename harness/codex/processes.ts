@@ -1,7 +1,6 @@
 import { spawnSync } from 'node:child_process';
-import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { sep } from 'node:path';
-import { codeOf } from '../errors.ts';
 
 /**
  * Kills every process that has a variable, such as `HOME`, or its working directory in `root`. Codex starts
@@ -13,20 +12,16 @@ export function killProcessesIn(root: string): void {
   for (let before = -1; killed.size > before;) {
     before = killed.size;
     for (const pid of processesIn(root + sep)) {
-      if (pid !== process.pid && signal(pid, 'SIGKILL')) killed.add(pid);
+      if (pid !== process.pid && kill(pid)) killed.add(pid);
     }
   }
 }
 
-export function isAlive(pid: number): boolean {
-  return signal(pid, 0);
-}
-
-function signal(pid: number, name: 'SIGKILL' | 0): boolean {
+function kill(pid: number): boolean {
   try {
-    return process.kill(pid, name);
-  } catch (error) {
-    return codeOf(error) === 'EPERM';
+    return process.kill(pid, 'SIGKILL');
+  } catch {
+    return false;
   }
 }
 
@@ -42,6 +37,8 @@ function processesIn(prefix: string): number[] {
       .filter((line) => line.includes(`=${prefix}`))
       .map((line) => Number.parseInt(line));
   }
+  // The /proc of another PID namespace lists numbers that mean other processes here.
+  if (!existsSync('/proc/self') || readlinkSync('/proc/self') !== String(process.pid)) return [];
   return readdirSync('/proc')
     .map(Number)
     .filter((pid) => {

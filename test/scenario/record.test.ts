@@ -83,16 +83,12 @@ t.test('a wait that times out is named, and nothing is left running', async (t) 
 
 for (const signal of ['SIGINT', 'SIGKILL']) {
   t.test(`nothing is left after ${signal}`, async (t) => {
-    const { root, run, rewrite, stages, strays } = project(t, source(WITH_DAEMON));
+    const { root, run, stages, strays } = project(t, source(WITH_DAEMON));
     const recording = run('record');
     await until('the command', () => existsSync(join(root, 'tmp/running')));
     recording.kill(signal);
     t.equal((await recording).signal, signal);
-    if (signal === 'SIGKILL') {
-      t.equal(stages().length, 1);
-      rewrite(saying('One'));
-      await run('record');
-    }
+    if (signal === 'SIGKILL') await until('the watchdog', () => stages().length === 0);
     await until('the commands to end', () => strays().length === 0);
     t.same(stages(), []);
   });

@@ -192,7 +192,7 @@ for (const version of [OLD, NEW]) {
     for (const name of FIRST_TWELVE) {
       t.notMatch(
         readFileSync(golden(version, name), 'utf8'),
-        /codex-tape-\d|\/root\b|node_modules|Debian|x86_64|sk-made/,
+        /\/codex-tape-\w{6}\b|\/root\b|node_modules|Debian|x86_64|sk-made/,
         name,
       );
     }

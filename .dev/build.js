@@ -7,7 +7,7 @@ const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 
 // Inlined libraries share the bundle's bytecode cache, but every start has to read them. Those that only
 // slow commands use stay outside. One that has only a default ES export must be inlined, as require() hides it.
-const FOR_REPLAY = ['env-paths', 'fast-json-stable-stringify', 'picocolors', 'split2', 'toml-eslint-parser'];
+const FOR_REPLAY = ['fast-json-stable-stringify', 'picocolors', 'split2', 'toml-eslint-parser'];
 const FOR_CLI = [
   'commander',
   'cross-spawn',

@@ -13,6 +13,7 @@ import {
   statSync,
   writeFileSync,
 } from 'node:fs';
+import { homedir } from 'node:os';
 import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { codeOf, messageOf, TapeError, type ErrorDetails } from './errors.ts';
 
@@ -22,6 +23,17 @@ export function packagePath(...parts: string[]): string {
   const { createRequire } = process.getBuiltinModule('node:module');
   return join(dirname(createRequire(import.meta.url).resolve('codex-tape/package.json')), ...parts);
 }
+
+/** The user's home. A container may run as a number that has none, and then this is a folder that does not exist. */
+export function homeFolder(): string {
+  try {
+    return homedir() || NO_HOME;
+  } catch {
+    return NO_HOME;
+  }
+}
+
+const NO_HOME = '/nonexistent';
 
 /** Far above any config, script or schema. Recordings have a reader and limits of their own. */
 const MAX_TEXT_BYTES = 256 * 1024 ** 2;

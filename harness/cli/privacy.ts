@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { isAbsolute } from 'node:path';
 import type { RedactRule } from '../config/config.ts';
+import { homeFolder } from '../files.ts';
 import { placesOf, type Change, type Finding, type Place } from '../findings.ts';
 import type { Redactor } from '../redact/redactor.ts';
 import type { Outcome } from '../report/outcome.ts';
@@ -78,7 +78,7 @@ function hideChange({ path, before, after }: Change, redactor: Redactor): Change
 /** With `~` for the home folder, a path below it can still be pasted into a shell. */
 async function createRedactor(rules: RedactRule[]): Promise<Redactor> {
   const { Redactor } = await import('../redact/redactor.ts');
-  return new Redactor({ rules, env: process.env, paths: { [homedir()]: '~' } });
+  return new Redactor({ rules, env: process.env, paths: { [homeFolder()]: '~' } });
 }
 
 /** Redacts around the given file names and those on the command line, which must stay usable. */

@@ -1,10 +1,10 @@
 import { existsSync, writeFileSync } from 'node:fs';
-import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { parse, stringify } from 'smol-toml';
 import { TapeError } from '../errors.ts';
-import { readText, writeText } from '../files.ts';
+import { readText } from '../files.ts';
 import { isObject, type JsonObject } from '../wire/json.ts';
+import { readCacheFile, writeCacheFile } from './cache-file.ts';
 import { cachePath } from './cache-path.ts';
 import { runIsolated } from './launch.ts';
 import type { Release } from './release.ts';
@@ -87,30 +87,28 @@ function settingsWithout(unknown: string[], urls: BackendUrls): JsonObject {
 }
 
 const NOWHERE: BackendUrls = { model: 'http://127.0.0.1:9/v1', account: 'http://127.0.0.1:9/backend-api' };
-const asked = new Map<string, Promise<string[]>>();
+/** An answer holds only for the settings that the release was asked about. */
+const STAMP = JSON.stringify(settingsWithout([], NOWHERE));
+const answers = new Map<string, Promise<string[]>>();
 
 function unknownKeys(release: Release): Promise<string[]> {
-  const digest = createHash('sha256')
-    .update(stringify(settingsWithout([], NOWHERE)))
-    .digest('hex')
-    .slice(0, 8);
-  const file = cachePath('settings', `${release.key}-${digest}.json`);
-  let answer = asked.get(file);
-  if (!answer) {
-    answer = existsSync(file) ? Promise.resolve(JSON.parse(readText(file)) as string[]) : ask(release, file);
-    asked.set(file, answer);
-  }
+  const answer = answers.get(release.key) ?? askForUnknownKeys(release);
+  answers.set(release.key, answer);
   return answer;
 }
 
-async function ask({ binary, version }: Release, file: string): Promise<string[]> {
+async function askForUnknownKeys({ binary, version, key }: Release): Promise<string[]> {
+  const file = cachePath('settings', key);
+  const cached = readCacheFile(file, STAMP);
+  if (cached) return JSON.parse(cached.toString()) as string[];
+
   const unknown: string[] = [];
   for (;;) {
     const { exitCode, stderr } = await runIsolated(binary, ['app-server', '--strict-config'], (codexHome) =>
       writeSettings(codexHome, settingsWithout(unknown, NOWHERE)),
     );
     if (exitCode === 0) {
-      await writeText(file, JSON.stringify(unknown));
+      writeCacheFile(file, JSON.stringify(unknown), STAMP);
       return unknown;
     }
     const rejected = OPTIONAL_SETTINGS.find(([, key]) => stderr.includes(key) && !unknown.includes(key));

@@ -1,5 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { homedir, hostname, tmpdir, userInfo } from 'node:os';
+import { hostname, tmpdir, userInfo } from 'node:os';
+import { homeFolder } from '../files.ts';
 import { CODEX_HOME, HOME, isPlaceholderPath, TEMP, WORKSPACE } from '../protocol/placeholders.ts';
 import { isAbsolutePath } from '../wire/file-path.ts';
 import { isObject, stringAt, valueAt, type JsonObject } from '../wire/json.ts';
@@ -18,7 +19,7 @@ export interface Machine {
 export function learnMachine(known: KnownValues, { paths = {}, env = {} }: Machine): void {
   for (const [folder, placeholder] of [
     ...Object.entries(paths),
-    [homedir(), HOME],
+    [homeFolder(), HOME],
     [tmpdir(), TEMP],
   ] as const) {
     const role = { placeholder, isNumbered: false };

@@ -1,11 +1,10 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, extname, join, resolve } from 'node:path';
-import { createJiti } from 'jiti';
-import { cachePath } from '../codex/cache-path.ts';
 import { messageOf, TapeError } from '../errors.ts';
 import { packagePath } from '../files.ts';
 import { isFolder } from '../recording/find.ts';
 import type { Scenario } from './define.ts';
+import { createLoader } from './loader.ts';
 
 export interface ScenarioFile {
   /** The file's name without its extension, which is also the recording's. */
@@ -49,14 +48,11 @@ export function scenariosIn(folder: string): ScenarioFile[] {
     .map((name) => toScenarioFile(join(folder, name)));
 }
 
-let loader: ReturnType<typeof createJiti> | undefined;
+let loader: ReturnType<typeof createLoader> | undefined;
 
 /** Loads TypeScript as it is. `codex-tape` resolves to this package, so a project needs no `package.json`. */
 export async function loadScenario(file: string): Promise<Scenario> {
-  loader ??= createJiti(packagePath('package.json'), {
-    alias: { 'codex-tape': packagePath('dist/index.js') },
-    fsCache: cachePath('scenarios'),
-  });
+  loader ??= createLoader();
   const hint = "A scenario file reads: export default scenario('claim', async ({ codex, model }) => { … })";
   const loaded = await loader
     .import<Partial<Scenario> | undefined>(resolve(file), { default: true })

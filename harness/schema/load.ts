@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { readCacheFile, writeCacheFile } from '../codex/cache-file.ts';
 import { cachePath } from '../codex/cache-path.ts';
 import type { Release } from '../codex/release.ts';
 import { TapeError } from '../errors.ts';
-import { readText, writeText } from '../files.ts';
+import { readText } from '../files.ts';
 import { SCHEMA_BUNDLE } from '../protocol/schema-types.ts';
 import { parseFrame } from '../wire/frame.ts';
 import { parseApi, type Api, type ApiName, type Protocol } from './protocol.ts';
@@ -26,18 +27,17 @@ async function load(release: Release): Promise<Protocol> {
 }
 
 async function loadApi(release: Release, name: ApiName): Promise<Api> {
-  const file = cachePath('schemas', `${release.key}-${name}.json`);
-  const cached = existsSync(file) ? readApi(file) : undefined;
+  const file = cachePath('schemas', `${release.key}-${name}`);
+  const cached = apiOf(readCacheFile(file)?.toString());
   if (cached) return cached;
   const api = await generate(release, name);
-  // The write is atomic, and runs that race here write the same text.
-  await writeText(file, JSON.stringify(api.bundle));
+  writeCacheFile(file, JSON.stringify(api.bundle));
   return api;
 }
 
 /** A bundle with no methods would make every comparison pass, so it counts as none. */
-function readApi(file: string): Api | undefined {
-  const api = parseApi(parseFrame(readText(file)) ?? {});
+function apiOf(bundle = ''): Api | undefined {
+  const api = parseApi(parseFrame(bundle) ?? {});
   return api.frames.size > 0 ? api : undefined;
 }
 
@@ -57,7 +57,7 @@ async function generate({ binary, version }: Release, name: ApiName): Promise<Ap
       scratch.root,
     ]);
     const file = join(scratch.root, SCHEMA_BUNDLE);
-    const api = exitCode === 0 && existsSync(file) ? readApi(file) : undefined;
+    const api = exitCode === 0 && existsSync(file) ? apiOf(readText(file)) : undefined;
     if (api) return api;
     const cause =
       exitCode === 0 ? `it wrote no methods to ${SCHEMA_BUNDLE}` : stderr.trim() || 'it failed in silence';

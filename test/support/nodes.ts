@@ -1,14 +1,12 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import envPaths from 'env-paths';
 import { execa } from 'execa';
-
-const CACHE = envPaths('codex-tape-tests', { suffix: '' }).cache;
+import { cachePath } from '../../harness/codex/cache-path.ts';
 
 /** `{ node }`, the path of that major version of Node, or `{ skip }` with the reason why there is none. */
 export async function nodeOfVersion(major) {
   if (process.versions.node.startsWith(`${major}.`)) return { node: process.execPath };
-  const prefix = join(CACHE, `node-${major}`);
+  const prefix = cachePath('tests', `node-${major}`);
   const node = join(prefix, 'bin/node');
   if (existsSync(node)) return { node };
   const args = ['create', '-q', '-y', '-p', prefix, '-c', 'conda-forge', `nodejs=${major}`];

@@ -1,7 +1,7 @@
-import { lstatSync, mkdirSync, writeFileSync } from 'node:fs';
+import { lstatSync, writeFileSync } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
 import { CONFIG_NAME, loadConfig } from '../../config/load.ts';
-import { fileError } from '../../files.ts';
+import { fileError, makeFolder } from '../../files.ts';
 import { listShipped } from '../../recording/shipped.ts';
 import { printable } from '../../report/terminal.ts';
 import { quote } from '../../wire/shell.ts';
@@ -51,7 +51,7 @@ async function create(path: string, content: () => string | Promise<Buffer>): Pr
   if (isNew) {
     const data = await content();
     try {
-      mkdirSync(dirname(path), { recursive: true });
+      makeFolder(dirname(path));
       writeFileSync(path, data, { flag: 'wx' });
     } catch (error) {
       throw fileError(path, 'write', error);

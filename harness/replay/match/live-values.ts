@@ -1,4 +1,5 @@
-import { homedir, tmpdir } from 'node:os';
+import { tmpdir } from 'node:os';
+import { homeFolder } from '../../files.ts';
 import { LOOPBACK_HOST, UUID, UUID_LENGTH } from '../../protocol/ids.ts';
 import { HOME } from '../../protocol/placeholders.ts';
 import { Bindings } from '../../wire/bindings.ts';
@@ -40,7 +41,7 @@ export class LiveValues {
   constructor(assumed: Binding[]) {
     this.#assumed = new Map(assumed);
     for (const binding of assumed) this.#notice(binding, 'path');
-    for (const folder of [homedir(), tmpdir()]) this.#notice([folder, folder], 'path');
+    for (const folder of [homeFolder(), tmpdir()]) this.#notice([folder, folder], 'path');
   }
 
   /** Keeps what `action` binds and returns it, or takes it all back if `action` returns false. */
@@ -105,7 +106,7 @@ export class LiveValues {
   /** Live text with the recorded values written in. */
   restore(text: string): string {
     const assumed = new Map(
-      [[HOME, homedir()], ...this.#assumed].map(([recorded, live]) => [live, recorded]),
+      [[HOME, homeFolder()], ...this.#assumed].map(([recorded, live]) => [live, recorded]),
     );
     const partnerOf = (live: string) => this.#pairs.leftOf(live) ?? assumed.get(live);
     return this.mapSlots(text, (kind, value) =>

@@ -24,7 +24,11 @@ export async function fetchBinary(version: string): Promise<string> {
   const scratch = createScratch(cachePath('releases'));
   try {
     const prefix = scratch.folder('install');
-    await npmIn(prefix, `fetch Codex ${version}`, [...INSTALL, '--include=optional', `${PACKAGE}@${version}`]);
+    await npmIn(prefix, `fetch Codex ${version}`, [
+      ...INSTALL,
+      '--include=optional',
+      `${PACKAGE}@${version}`,
+    ]);
     if (!findNativeBinary(join(prefix, 'node_modules', '@openai'))) {
       throw new TapeError('no-codex', `npm installed no Codex ${version} binary for this platform`, {
         hint: 'A download may have failed: try again, or name a binary with --codex PATH.',
@@ -41,7 +45,11 @@ export async function latestVersion(): Promise<string> {
   const scratch = createScratch();
   try {
     const lockOnly = ['--package-lock-only', '--package-lock', '--lockfile-version=3'];
-    await npmIn(scratch.root, 'look up the latest Codex release', [...INSTALL, ...lockOnly, `${PACKAGE}@latest`]);
+    await npmIn(scratch.root, 'look up the latest Codex release', [
+      ...INSTALL,
+      ...lockOnly,
+      `${PACKAGE}@latest`,
+    ]);
     const lock = parseJson(readText(join(scratch.root, 'package-lock.json')));
     return stringAt(lock, 'packages', `node_modules/${PACKAGE}`, 'version')!;
   } finally {

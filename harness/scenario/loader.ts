@@ -25,5 +25,7 @@ export function createLoader(): Jiti {
 }
 
 function digestOf(value: unknown): string {
-  return createHash('sha256').update(JSON.stringify([value])).digest('hex');
+  return createHash('sha256')
+    .update(JSON.stringify([value]))
+    .digest('hex');
 }

@@ -30,7 +30,11 @@ t.test('the cache is private, mends itself, and need not be writable', async (t)
   const cache = folder(t);
   const works = async (CODEX_TAPE_CACHE, commands = ['check', 'coverage']) => {
     for (const command of commands)
-      t.match(await tape([command, '--codex', NEW], { cwd, env: { CODEX_TAPE_CACHE } }), { exitCode: 0 }, command);
+      t.match(
+        await tape([command, '--codex', NEW], { cwd, env: { CODEX_TAPE_CACHE } }),
+        { exitCode: 0 },
+        command,
+      );
   };
   mkdirSync(join(cache, 'releases'));
   symlinkSync(cachePath('releases', NEW), join(cache, 'releases', NEW));
@@ -42,7 +46,9 @@ t.test('the cache is private, mends itself, and need not be writable', async (t)
   await works(blocked, ['record', 'coverage']);
 
   await works(cache);
-  const files = kinds.flatMap((kind) => readdirSync(join(cache, kind)).map((name) => join(cache, kind, name)));
+  const files = kinds.flatMap((kind) =>
+    readdirSync(join(cache, kind)).map((name) => join(cache, kind, name)),
+  );
   t.same(new Set(files.map((file) => statSync(file).mode & 0o777)), new Set([0o600]));
 
   const damaged = files.map((file) => {
@@ -60,13 +66,24 @@ t.test('the cache is private, mends itself, and need not be writable', async (t)
 const NOBODY = ['--user', '--map-user=54321', '--map-group=54321'];
 const { failed } = await execa('unshare', [...NOBODY, 'true'], { reject: false });
 
-t.test('a user who has no home can record and replay', { skip: failed && 'needs user namespaces' }, async (t) => {
-  const { binary } = await resolveRelease(NEW);
-  const cwd = folder(t);
-  const env = { HOME: undefined, XDG_CACHE_HOME: join(cwd, 'cache'), CI: undefined };
-  const client = ['sh', '-c', `echo '{"id":1,"method":"initialize","params":{"clientInfo":{"name":"a","version":"1"}}}' | codex app-server`];
-  for (const flags of [['--codex', binary], ['--record', 'none']]) {
-    const args = [...NOBODY, process.execPath, CLI, 'run', 'a.jsonl', ...flags, '--', ...client];
-    t.match(await execa('unshare', args, { cwd, env, reject: false }), { exitCode: 0 }, flags[0]);
-  }
-});
+t.test(
+  'a user who has no home can record and replay',
+  { skip: failed && 'needs user namespaces' },
+  async (t) => {
+    const { binary } = await resolveRelease(NEW);
+    const cwd = folder(t);
+    const env = { HOME: undefined, XDG_CACHE_HOME: join(cwd, 'cache'), CI: undefined };
+    const client = [
+      'sh',
+      '-c',
+      `echo '{"id":1,"method":"initialize","params":{"clientInfo":{"name":"a","version":"1"}}}' | codex app-server`,
+    ];
+    for (const flags of [
+      ['--codex', binary],
+      ['--record', 'none'],
+    ]) {
+      const args = [...NOBODY, process.execPath, CLI, 'run', 'a.jsonl', ...flags, '--', ...client];
+      t.match(await execa('unshare', args, { cwd, env, reject: false }), { exitCode: 0 }, flags[0]);
+    }
+  },
+);

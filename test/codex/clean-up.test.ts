@@ -9,7 +9,9 @@ import { processesWith, until } from '../support/codex.ts';
 
 const RUN = ['run', golden(NEW, '06-probe-recipe'), '--'];
 const NAMESPACE = ['unshare', '--user', '--map-root-user', '--pid', '--fork', '--mount-proc'];
-const { failed: hasNoNamespaces } = await execa(NAMESPACE[0], [...NAMESPACE.slice(1), 'true'], { reject: false });
+const { failed: hasNoNamespaces } = await execa(NAMESPACE[0], [...NAMESPACE.slice(1), 'true'], {
+  reject: false,
+});
 const needsNamespaces = { skip: hasNoNamespaces && 'needs PID namespaces' };
 
 /** A run whose command has started a daemon and now waits. */
@@ -60,7 +62,10 @@ t.test('a folder that is removed takes its watchdog along, however long its path
 });
 
 t.test('a path that cannot be made gives an error', { skip: process.platform !== 'linux' }, async (t) => {
-  t.throws(() => createScratch('/proc/x/y'), { code: 'io', message: /^\/proc\/x\/y: cannot make this folder/ });
+  t.throws(() => createScratch('/proc/x/y'), {
+    code: 'io',
+    message: /^\/proc\/x\/y: cannot make this folder/,
+  });
   const file = golden(NEW, '06-probe-recipe');
   t.match(await tape(['redact', file, '--out', '/proc/x/a.jsonl']), { exitCode: 2, stderr: 'cannot make' });
   t.match(await tape(['releases', '--fetch', '9.9.9'], { env: { CODEX_TAPE_CACHE: '/proc/x' } }), {

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import t from 'tap';
 import { folder, golden, jsonl, NEW, tape } from '../support/cli.ts';
+import { until } from '../support/codex.ts';
 import { chat, scripted } from '../support/replay.ts';
 
 t.jobs = 3;
@@ -222,9 +223,6 @@ t.test('the recorder cleans up after a run that gets SIGKILL', async (t) => {
   await once(running.stdout, 'data');
   running.kill('SIGKILL');
   await running;
-  t.strictSame(
-    readdirSync(TMPDIR).filter((name) => !name.includes(`-${running.pid}-`)),
-    [],
-  );
+  await until('the clean-up', () => readdirSync(TMPDIR).length === 0);
   t.strictSame(readdirSync(cwd), []);
 });

@@ -77,7 +77,9 @@ function isSameLine(old: Entry, fresh: Entry): boolean {
 }
 
 function withoutMadeUp(entry: Entry): string {
-  return stringifyJson(entry.kind === 'server' ? mapJson(entry.frame, { leaf: comparedPart }) : contentOf(entry));
+  return stringifyJson(
+    entry.kind === 'server' ? mapJson(entry.frame, { leaf: comparedPart }) : contentOf(entry),
+  );
 }
 
 /** Of a value that Codex makes up, only the type or the unit counts. The host's values hold the version. */

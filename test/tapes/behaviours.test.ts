@@ -1,4 +1,4 @@
-// One suite for real Codex and for the stand-in. docs/matching.md explains each difference.
+// One suite for real Codex and for both forms of the launcher. docs/matching.md explains each difference.
 import { join } from 'node:path';
 import { execa } from 'execa';
 import t from 'tap';
@@ -81,14 +81,18 @@ const SERVERS = {
       exited: codex.exited.finally(() => stdout.end()),
     };
   },
-  async 'the stand-in'(t) {
-    const tape = await openTape(join(folder(t, { 'a.jsonl': jsonl(RECORDED) }), 'a.jsonl'));
-    t.teardown(() => tape.close());
-    const child = execa(tape.path, ['app-server'], { reject: false });
-    const exited = child.then(({ exitCode, signal }) => (signal ? { signal } : { exit: exitCode }));
-    return { stdin: child.stdin, stdout: child.stdout, kill: (signal) => child.kill(signal), exited };
-  },
+  'the stand-in': (t) => standIn(t, []),
+  'the stand-in under Node': (t) => standIn(t, [process.execPath]),
 };
+
+async function standIn(t, runner) {
+  const tape = await openTape(join(folder(t, { 'a.jsonl': jsonl(RECORDED) }), 'a.jsonl'));
+  t.teardown(() => tape.close());
+  const [program, ...args] = [...runner, tape.path, 'app-server'];
+  const child = execa(program, args, { reject: false });
+  const exited = child.then(({ exitCode, signal }) => (signal ? { signal } : { exit: exitCode }));
+  return { stdin: child.stdin, stdout: child.stdout, kill: (signal) => child.kill(signal), exited };
+}
 
 for (const [name, { act, both, isMismatch, signal, exit = { exit: 0 } }] of Object.entries(BEHAVIOURS)) {
   for (const [who, start] of Object.entries(SERVERS)) {
@@ -97,7 +101,7 @@ for (const [name, { act, both, isMismatch, signal, exit = { exit: 0 } }] of Obje
       t.strictSame(await act(clientOn(server), server), both);
       if (signal) server.kill(signal);
       else server.stdin.end();
-      t.strictSame(await server.exited, isMismatch && who === 'the stand-in' ? { exit: 1 } : exit);
+      t.strictSame(await server.exited, isMismatch && who !== 'real Codex' ? { exit: 1 } : exit);
     });
   }
 }

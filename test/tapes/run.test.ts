@@ -6,18 +6,10 @@ import t from 'tap';
 import { folder, golden, jsonl, NEW, tape } from '../support/cli.ts';
 import { until } from '../support/codex.ts';
 import { chat, scripted } from '../support/replay.ts';
+import { probe, run } from '../support/tapes.ts';
 
 t.jobs = 3;
 
-function run(t, recorded, command, flags = [], files = {}) {
-  const cwd = folder(t, { 'a.jsonl': jsonl(recorded), ...files });
-  return tape(['run', 'a.jsonl', ...flags, '--', ...command], { cwd });
-}
-
-const probe = (args, ...notes) => [
-  { _meta: { cmd: ['codex', ...args], format: 1 } },
-  ...notes.map((_note) => ({ _note })),
-];
 const VERSION = probe(['--version'], { stdout: 'codex-cli 9.9.9' }, { exit: 0 });
 
 t.test('is silent when the client keeps to the recording, even if it kills the stand-in', async (t) => {

@@ -1,22 +1,11 @@
-import { spawnSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { spawn, spawnSync } from 'node:child_process';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
 import { openTape } from '../../harness/index.ts';
-import { folder, jsonl, NEW } from '../support/cli.ts';
-import { chat, clientOn, HELLO, lines, prompt, scripted, sentIn } from '../support/replay.ts';
-
-const open = (t, recorded, options) =>
-  openTape(join(folder(t, { 'a.jsonl': jsonl(recorded) }), 'a.jsonl'), options);
-
-async function talk(streams, text) {
-  const client = clientOn(streams);
-  await client.call(HELLO);
-  const { result } = await client.call({ id: 1, method: 'thread/start', params: {} });
-  const { error } = await client.call(prompt(2, result.thread.id, text));
-  if (!error) await client.hear('turn/completed');
-  return client.heard.map(({ params }) => params?.delta ?? '').join('');
-}
+import { folder, NEW } from '../support/cli.ts';
+import { chat, clientOn, lines, scripted, sentIn } from '../support/replay.ts';
+import { open, talk } from '../support/tapes.ts';
 
 function talkSync(tape, text) {
   const [program, ...args] = scripted([{ prompt: text }]);
@@ -93,7 +82,76 @@ t.test(
   },
 );
 
+t.test('a test can hold a turn, look at what was sent, and let it go on', async (t) => {
+  const edits = [{ at: 'turn/completed', hold: 'end' }];
+  const tape = await open(t, chat(1, 'hi'), { edits, stallTimeout: 0.2 });
+  const server = spawn(tape.path, ['app-server'], { cwd: process.cwd(), env: { ONLY: 'this' } });
+  const request = tape.waitFor('turn/start');
+  let said;
+  const turn = talk(server, 'hi').then((text) => (said = text));
+
+  t.match(await request, { id: 2, params: { input: [{ text: 'hi' }] } });
+  t.match(await tape.waitFor({ hold: 'end' }), { method: 'turn/completed' });
+  await t.rejects(tape.waitFor({ method: 'turn/start', nth: 2, timeoutMs: 400 }), {
+    code: 'timeout',
+    message: 'waited 400 ms for the client to send turn/start 2 times; the last that the client sent was turn/start',
+  });
+  t.equal(said, undefined);
+  t.strictSame((await tape.sent()).map(({ method }) => method), ['initialize', 'thread/start', 'turn/start']);
+  t.strictSame(await tape.sent('thread/start'), [{ id: 1, method: 'thread/start', params: {} }]);
+  t.strictSame(await tape.launches(), [{ args: ['app-server'], cwd: process.cwd(), env: { ONLY: 'this' } }]);
+
+  await tape.release('end');
+  t.equal(await turn, 're: hi');
+  await tape.verify();
+  await t.rejects(tape.sent(), { code: 'usage' });
+});
+
+t.test("an answer to the server's request goes by that request's method", async (t) => {
+  const recorded = [...lines.handshake(), ...lines.thread(1, 1), ...lines.turn(2, 1, 'hi', { middle: lines.approval(1) })];
+  const tape = await open(t, recorded);
+  const client = clientOn(tape.connect());
+  client.send(...sentIn(recorded).slice(0, -1));
+  const { method } = await client.hear('item/fileChange/requestApproval');
+  client.send(sentIn(recorded).at(-1));
+  t.strictSame(await tape.sent(method), [{ id: 0, result: { decision: 'accept' } }]);
+});
+
+t.test('a test can say that it expects no launch', async (t) => {
+  const options = { expectLaunch: false, record: 'none' };
+  await t.resolves((await openTape('no-such.jsonl', options)).verify());
+
+  const tape = await openTape('no-such.jsonl', options);
+  t.equal(spawnSync(tape.path, ['app-server']).status, 1);
+  await t.rejects(tape.verify(), { code: 'mismatch', message: 'ran `codex app-server`' });
+  await t.rejects((await open(t, chat(1, 'hi'))).verify(), { message: /never started codex app-server[^]*names\.$/ });
+});
+
+t.test('the mode real runs Codex with the edits over it, and neither reads nor saves', async (t) => {
+  const file = join(folder(t, { 'a.jsonl': 'no recording' }), 'a.jsonl');
+  const edits = [{ at: 'item/agentMessage/delta', merge: { delta: 'edited' } }];
+  const tape = await openTape(file, { record: 'real', codex: NEW, model: [{ steps: [{ say: 'real' }] }], edits });
+  t.equal(tape.mode, 'real');
+  t.equal(talkSync(tape, 'hi'), 'edited');
+  await tape.verify();
+  t.equal(readFileSync(file, 'utf8'), 'no recording');
+});
+
+t.test('a tape follows the directory and the variables that a test has set since the last one', async (t) => {
+  const [before, cwd] = [process.cwd(), folder(t)];
+  const earlier = await open(t, chat(1, 'hi'));
+  t.teardown(() => (process.chdir(before), delete process.env.CODEX_TAPE_RECORD));
+  process.chdir(cwd);
+  process.env.CODEX_TAPE_RECORD = 'none';
+  await t.rejects(openTape('package.json'), { message: /no such recording, and recording is off$/ });
+  t.equal(await talk(earlier.connect(), 'hi'), 're: hi');
+});
+
 t.test('refuses bad options with a reason', async (t) => {
+  const bad = [{ stallTimeout: Infinity }, { stallTimeout: -1 }, { pace: NaN }, { pace: 'fast' }, { live: 'yes' }, { modle: 'a.json' }];
+  for (const options of bad)
+    await t.rejects(open(t, chat(1, 'hi'), options), { code: 'usage', message: Object.keys(options)[0] });
+  await t.rejects(open(t, chat(1, 'hi'), { record: 'all', model: [{ steps: [{ sya: 'x' }] }] }), { message: 'sya' });
   await t.rejects(open(t, chat(1, 'hi'), { record: 'twice' }), { code: 'usage', hint: 'none, once, all' });
   await t.rejects(open(t, chat(1, 'hi'), { record: 'all', model: 'missing.json' }), {
     code: 'io',

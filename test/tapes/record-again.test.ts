@@ -1,8 +1,7 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
-import { packagePath } from '../../harness/files.ts';
-import { folder, jsonl, NEW, OLD, tape } from '../support/cli.ts';
+import { folder, golden, jsonl, NEW, OLD, tape } from '../support/cli.ts';
 import { chat, scripted } from '../support/replay.ts';
 
 t.jobs = 2;
@@ -34,7 +33,7 @@ t.test('keeps the script, the account and the release, and notices a changed scr
 t.test('never runs a script outside the project, and never drops one that the file does not name', async (t) => {
   const [first, ...rest] = chat(1, 'hi');
   const outside = [{ _meta: { ...first._meta, model: { file: '../m.json', digest: '0' } } }, ...rest];
-  const old = readFileSync(packagePath('test/recording/released/format-1.jsonl'));
+  const old = readFileSync(golden(NEW, '02-approvals-and-tools'));
   const cwd = join(folder(t, { 'm.json': script('outside'), 'p/a.jsonl': jsonl(outside), 'p/old.jsonl': old }), 'p');
   for (const file of ['a.jsonl', 'old.jsonl'])
     t.match(await run(cwd, file, '--record', 'all'), { exitCode: 2, stderr: 'would lose them' }, file);

@@ -50,11 +50,11 @@ function readEarlier(file: string): Recording {
   }
 }
 
-/** A recording that does not say whether it had a script shows it by what the model said. */
+/** A recording that does not say whether it had a script shows it by what the model said or did. */
 function hasOwnReplies({ processes }: Recording, { model, live }: Meta): boolean {
   if (model && !live) return model.digest !== undefined;
   return processes.flatMap(messagesOf).some(({ role, item, entry }) => {
-    if (role !== 'item-completed' || item?.type !== 'agentMessage') return false;
+    if (role !== 'item-completed' || item?.type === 'userMessage') return false;
     return stringAt(entry.frame.params, 'item', 'text') !== DEFAULT_MESSAGE;
   });
 }

@@ -64,8 +64,8 @@ function accept(prefix: string, onLink: (link: Link) => void): void {
       input,
       output,
       errors: isMerged ? output : errors,
-      outputSocket: output,
       events,
+      onUnread: (ms, act) => output.setTimeout(ms).on('timeout', () => output.writableLength > 0 && act()),
       send,
       close,
     };

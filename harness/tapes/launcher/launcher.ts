@@ -49,9 +49,8 @@ export class Launcher {
 
   /** Calls `act` if output waits for this long and the client reads none of it. */
   onUnread(ms: number, act: () => void): void {
-    const { outputSocket } = this.#link;
     this.#unread = { ms, act };
-    outputSocket.setTimeout(ms).on('timeout', () => outputSocket.writableLength > 0 && act());
+    this.#link.onUnread(ms, act);
   }
 
   /** Ends the process in this way once the client has taken all output. */

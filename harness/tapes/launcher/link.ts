@@ -1,5 +1,4 @@
 import type { EventEmitter } from 'node:events';
-import type { Socket } from 'node:net';
 import type { Readable, Writable } from 'node:stream';
 
 /** One start of `codex` by a client. */
@@ -44,10 +43,10 @@ export interface Link {
   input: Readable;
   output: Writable;
   errors: Writable;
-  /** What `output` is written to in the end. It fills up when the client does not read. */
-  outputSocket: Socket;
   /** `gone` comes when the launcher has ended, after the last of its input. */
   events: EventEmitter<{ message: [Message]; gone: [] }>;
+  /** Calls `act` if output waits for this long and the client reads none of it. */
+  onUnread(ms: number, act: () => void): void;
   send(order: Order): void;
   close(): void;
 }

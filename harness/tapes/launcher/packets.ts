@@ -1,7 +1,10 @@
 import type { Socket } from 'node:net';
 
-/** What passes over the socket of a launcher in Node form. `word` holds an order or a message. */
-const KINDS = ['request', 'word', 'stdin', 'stdin-end', 'stdout', 'stderr'] as const;
+/**
+ * What passes over the socket of a launcher in Node form. `word` holds an order or a message, and `unread` the
+ * milliseconds for which the client has read no output.
+ */
+const KINDS = ['request', 'word', 'unread', 'stdin', 'stdin-end', 'stdout', 'stderr'] as const;
 export type PacketKind = (typeof KINDS)[number];
 
 /** One byte for the kind of packet and four for its length. */

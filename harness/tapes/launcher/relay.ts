@@ -21,8 +21,8 @@ export interface Relay {
   tell: (message: string) => void;
 }
 
-/** A paused socket does not notice that its other end has closed, but a write to it does. */
-const PROBE_MS = 250;
+/** How often the server hears that output is unread. A paused socket needs these writes to notice that it has closed. */
+const UNREAD_MS = 250;
 
 /** The client's end of a socket to the tape server: it passes stdio both ways. */
 export function relay(address: string, request: LaunchRequest, stdio: Stdio): Relay {
@@ -30,7 +30,7 @@ export function relay(address: string, request: LaunchRequest, stdio: Stdio): Re
   sendPacket(socket, 'request', JSON.stringify(request));
   const used = new Set<Writable>();
   let keepsStderrOpen: true | undefined;
-  let probe: NodeJS.Timeout | undefined;
+  let unreadTimer: NodeJS.Timeout | undefined;
 
   // Input that is waiting is read between the two callbacks.
   const tell = (message: string) =>
@@ -39,14 +39,15 @@ export function relay(address: string, request: LaunchRequest, stdio: Stdio): Re
   function write(stream: Writable, bytes: Buffer): void {
     if (!used.has(stream)) used.add(stream.on('error', () => {}));
     const isTaken = stream.write(bytes, () => {
-      if (!probe || stream.writableLength > 0) return;
-      clearInterval(probe);
-      probe = undefined;
+      if (!unreadTimer || stream.writableLength > 0) return;
+      clearInterval(unreadTimer);
+      unreadTimer = undefined;
       socket.resume();
     });
-    if (isTaken || probe || !stream.writable) return;
+    if (isTaken || unreadTimer || !stream.writable) return;
     socket.pause();
-    probe = setInterval(() => sendPacket(socket, 'word'), PROBE_MS);
+    const since = Date.now();
+    unreadTimer = setInterval(() => sendPacket(socket, 'unread', String(Date.now() - since)), UNREAD_MS);
   }
 
   function passInput({ stdin }: Stdio): void {
@@ -74,7 +75,7 @@ export function relay(address: string, request: LaunchRequest, stdio: Stdio): Re
       if (order === 'signal') void finish({ signal: value });
     });
     socket.once('close', () => {
-      clearInterval(probe);
+      clearInterval(unreadTimer);
       if (!isEnding) stdio.stderr.write(`${SERVER_GONE}\n`);
       resolve({ exit: 2 });
     });

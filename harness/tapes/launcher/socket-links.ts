@@ -15,17 +15,19 @@ export function acceptSocketLinks(address: string, onLink: (link: Link) => void)
 function accept(socket: Socket, onLink: (link: Link) => void): void {
   const input = new Readable({ read() {} });
   const events: Link['events'] = new EventEmitter();
+  let onUnread: ((ms: number) => void) | undefined;
   onPackets(socket, (kind, bytes) => {
     if (kind === 'stdin' || kind === 'stdin-end') input.push(kind === 'stdin' ? bytes : null);
     else if (kind === 'word') events.emit('message', bytes.toString() as Message);
+    else if (kind === 'unread') onUnread?.(Number(bytes));
     else {
       onLink({
         request: JSON.parse(bytes.toString()) as LaunchRequest,
         input,
         output: channel(socket, 'stdout'),
         errors: channel(socket, 'stderr'),
-        outputSocket: socket,
         events,
+        onUnread: (limit, act) => (onUnread = (ms) => ms >= limit && act()),
         send: (order) => sendPacket(socket, 'word', order),
         close: () => socket.destroy(),
       });

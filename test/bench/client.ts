@@ -64,9 +64,9 @@ export async function converse([program, ...args], work, options = {}) {
 }
 
 /** Runs a command to its end. */
-export async function command([program, ...args], { expect = 0, stdin = 'ignore' } = {}) {
+export async function command([program, ...args], { expect = 0, stdin = 'ignore', cwd } = {}) {
   const start = performance.now();
-  const child = spawn(program, args, { stdio: [stdin, 'ignore', 'ignore'] });
+  const child = spawn(program, args, { stdio: [stdin, 'ignore', 'ignore'], cwd });
   let mib = 0;
   const watch = setInterval(() => (mib = peakMemory(child.pid) || mib), 100);
   const [code] = await once(child, 'close');
@@ -75,7 +75,7 @@ export async function command([program, ...args], { expect = 0, stdin = 'ignore'
   return { ms: performance.now() - start, mib };
 }
 
-function peakMemory(pid) {
+export function peakMemory(pid) {
   try {
     return Number(/VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]) / 1024;
   } catch {

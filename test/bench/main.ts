@@ -1,7 +1,8 @@
 // npm run bench [-- PART-OF-A-ROW…]
 import { createScratch } from '../../harness/codex/scratch.ts';
+import { commands } from './commands.ts';
+import { replay } from './replay.ts';
 import { scaling } from './scaling.ts';
-import { targets } from './targets.ts';
 
 // It doubles the start of every Node process, which would flatter each ratio.
 delete process.env.NODE_EXTRA_CA_CERTS;
@@ -11,7 +12,7 @@ const scratch = createScratch();
 
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 const figure = (value) => (value >= 100 ? value.toFixed(0) : value.toPrecision(value < 10 ? 2 : 3));
-const ratio = (value) => (value < 0.5 ? `${figure(1 / value)}x faster` : `${value.toFixed(2)}x`);
+const ratio = (value) => (value < 0.2 ? `${figure(1 / value)}x faster` : `${value.toFixed(2)}x`);
 
 async function table(headings, rows) {
   const chosen = rows.filter(
@@ -29,12 +30,13 @@ async function table(headings, rows) {
     const memory = samples
       .map((side) => median(side.map(({ mib }) => mib)))
       .map((mib) => (mib ? mib.toFixed(0) : '-'));
-    const verdict = `${ratio(target)}${ours / theirs > target ? ', missed' : ''}`;
+    const verdict = target ? `${ratio(target)}${ours / theirs > target ? ', missed' : ''}` : '';
     console.log(
       `| ${[work, figure(ours), figure(theirs), ratio(ours / theirs), verdict, memory.join(' / ')].join(' | ')} |`,
     );
   }
 }
 
-await table(['Work', 'ms', 'Baseline ms'], await targets(scratch.root));
+await table(['Work', 'ms', 'Baseline ms'], await replay(scratch.root));
+await table(['Work', 'ms', 'Baseline ms'], commands(scratch.root));
 await table(['Work', 'Tenfold ms', 'Usual ms'], scaling(scratch.root));

@@ -1,10 +1,8 @@
 import { closeSync, openSync } from 'node:fs';
 import { join } from 'node:path';
-import { CLI, NEW } from '../support/cli.ts';
-import { command } from './client.ts';
+import { NEW } from '../support/cli.ts';
 import { SHAPES, strangers, write } from './inputs.ts';
-
-const tape = (args, options) => command([process.execPath, CLI, ...args], options);
+import { tape } from './sides.ts';
 
 /** Each row sets ten times the input against the usual size. Linear time gives a ratio of at most 10. */
 export function scaling(folder) {

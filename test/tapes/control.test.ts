@@ -34,7 +34,11 @@ t.test('calls overlap, and verify gives the findings', async (t) => {
 
   writeFileSync(join(cwd, 'a.jsonl'), jsonl(chat(1, 'ho')));
   const { result: again } = await call('open', { file: 'a.jsonl' });
-  t.equal(await talk(spawn(again.path, ['app-server'], { cwd }), 'ho'), 're: ho', 'a changed file is read again');
+  t.equal(
+    await talk(spawn(again.path, ['app-server'], { cwd }), 'ho'),
+    're: ho',
+    'a changed file is read again',
+  );
   t.strictSame((await call('verify', { tape: again.tape })).result, { findings: [] });
 });
 
@@ -45,13 +49,17 @@ t.test('a bad call gets an error that says what to do, and the next one works', 
   const errorOf = async (...args) => (await call(...args)).error;
   t.match(await errorOf('opne', {}), { code: -32601, data: { hint: 'open, sent' } });
   t.match(await errorOf('open', {}), { code: -32602, message: 'file' });
-  t.match(await errorOf('open', { file: 'a.jsonl', edits: [{ at: 'a/b' }] }), { message: 'edits[0] changes nothing' });
+  t.match(await errorOf('open', { file: 'a.jsonl', edits: [{ at: 'a/b' }] }), {
+    message: 'edits[0] changes nothing',
+  });
   t.match(await errorOf('sent', { tape: 7 }), { message: 'no open tape 7' });
 
   const { tape } = (await call('open', { file: 'a.jsonl', fault: 'crash' })).result;
   t.match(await errorOf('waitFor', { tape }), { message: 'either' });
   t.match(await errorOf('waitFor', { tape, method: 'a', timeout: 1 }), { data: { hint: 'timeoutMs' } });
-  t.match(await errorOf('waitFor', { tape, method: 'a/b', timeoutMs: 1 }), { message: /a\/b; the client has not started/ });
+  t.match(await errorOf('waitFor', { tape, method: 'a/b', timeoutMs: 1 }), {
+    message: /a\/b; the client has not started/,
+  });
   t.match(await errorOf('release', { tape, hold: 'end' }), { message: 'end' });
   const waiting = errorOf('waitFor', { tape, method: 'a/b' });
   await call('close', { tape });
@@ -65,9 +73,16 @@ t.test('it answers what it was asked, cleans up and ends when its input closes',
   const server = spawn(path, ['app-server']);
   const closed = once(server, 'close');
   await clientOn(server).call(HELLO);
-  const [waiting, sent] = [call('waitFor', { tape, method: 'a/b', timeoutMs: 600_000 }), call('sent', { tape })];
+  const [waiting, sent] = [
+    call('waitFor', { tape, method: 'a/b', timeoutMs: 600_000 }),
+    call('sent', { tape }),
+  ];
   process.stdin.end();
-  t.match(await Promise.all([waiting, sent, process]), [{ error: {} }, { result: { frames: [HELLO] } }, { exitCode: 0 }]);
+  t.match(await Promise.all([waiting, sent, process]), [
+    { error: {} },
+    { result: { frames: [HELLO] } },
+    { exitCode: 0 },
+  ]);
   await closed;
   t.strictSame(readdirSync(TMPDIR), []);
 });
@@ -79,7 +94,9 @@ t.test('a test process that is killed while it records leaves nothing behind', a
     server.stdin.write(${JSON.stringify(jsonl([HELLO]))});
     server.stdout.once('data', () => process.kill(process.pid, 'SIGKILL'));
   })`;
-  t.match(await execa(process.execPath, ['-e', test], { cwd, env: { TMPDIR }, reject: false }), { signal: 'SIGKILL' });
+  t.match(await execa(process.execPath, ['-e', test], { cwd, env: { TMPDIR }, reject: false }), {
+    signal: 'SIGKILL',
+  });
   await until('the end of its processes', () => processesWith(TMPDIR).length === 0);
   t.strictSame([...readdirSync(TMPDIR), ...readdirSync(cwd)], []);
 });

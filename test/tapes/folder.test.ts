@@ -30,34 +30,53 @@ t.test('one test, another order and parallel workers all pass, and a wrong test 
   t.match(await run(cwd, ...suite(['a', 'b'], '&')), { exitCode: 0 });
   const { exitCode, stdout } = await run(cwd, '--format', 'json', ...suite(['a', 'b=c']));
   t.equal(exitCode, 1);
-  t.match(JSON.parse(stdout), { checked: ['tapes/a.jsonl', 'tapes/b.jsonl'], findings: [{ recording: 'tapes/b.jsonl', rule: 'differs' }] });
+  t.match(JSON.parse(stdout), {
+    checked: ['tapes/a.jsonl', 'tapes/b.jsonl'],
+    findings: [{ recording: 'tapes/b.jsonl', rule: 'differs' }],
+  });
 });
 
 t.test('a new test is recorded alone, with the script beside it', async (t) => {
   const say = (text) => JSON.stringify([{ steps: [{ say: text }] }]);
   const cwd = folder(t, { ...TAPES, 'tapes/c.model.json': say('own'), 'model.json': say('shared') });
   const args = ['--model', 'model.json', '--codex', NEW, ...suite(['a', 'c', 'd'])];
-  t.match(await run(cwd, '--record', 'none', ...args), { exitCode: 2, stderr: /tapes\/c\.jsonl: there is no such recording/ });
+  t.match(await run(cwd, '--record', 'none', ...args), {
+    exitCode: 2,
+    stderr: /tapes\/c\.jsonl: there is no such recording/,
+  });
   t.match(await run(cwd, ...args), { exitCode: 0, stdout: 're: a\nown\nshared' });
   t.equal(readFileSync(join(cwd, 'tapes/a.jsonl'), 'utf8'), TAPES['tapes/a.jsonl']);
   t.match(await run(cwd, '--record', 'none', ...args), { exitCode: 0, stdout: 're: a\nown\nshared' });
 });
 
 t.test('--unused reports or deletes the recordings of tests that are gone, and nothing else', async (t) => {
-  const others = { 'tapes/own.jsonl': jsonl(chat(1, 'own')), 'tapes/data.jsonl': '{"a":1}\n', 'tapes/deeper/x.jsonl': jsonl(chat(1, 'x')) };
+  const others = {
+    'tapes/own.jsonl': jsonl(chat(1, 'own')),
+    'tapes/data.jsonl': '{"a":1}\n',
+    'tapes/deeper/x.jsonl': jsonl(chat(1, 'x')),
+  };
   const cwd = folder(t, { ...TAPES, ...others });
   const all = listed(cwd);
   const opener = `require(${JSON.stringify(packagePath('dist/index.cjs'))}).openTape('tapes/own.jsonl').then((tape) => tape.close())`;
   const [, ...tests] = suite(['a']);
   const command = ['--', 'sh', '-c', '"$0" -e "$1" && shift && "$@"', process.execPath, opener, ...tests];
 
-  t.match(await run(cwd, '--unused', 'report', ...command), { exitCode: 1, stderr: /^tapes\/b\.jsonl {2}no test opened[^\n]*\n[^\n]*$/ });
+  t.match(await run(cwd, '--unused', 'report', ...command), {
+    exitCode: 1,
+    stderr: /^tapes\/b\.jsonl {2}no test opened[^\n]*\n[^\n]*$/,
+  });
   t.match(await run(cwd, '--unused', 'delete', '--', 'true'), { exitCode: 2, stderr: 'opened no tape' });
-  t.equal((await run(cwd, '--unused', 'delete', '--', 'sh', '-c', '"$@"; false', 'sh', ...tests)).exitCode, 1);
+  t.equal(
+    (await run(cwd, '--unused', 'delete', '--', 'sh', '-c', '"$@"; false', 'sh', ...tests)).exitCode,
+    1,
+  );
   t.equal((await run(cwd, '--unused', 'delete', ...suite(['a=wrong']))).exitCode, 1);
   t.strictSame(listed(cwd), all);
   t.match(await run(cwd, '--unused', 'delete', ...command), { exitCode: 0, stderr: 'Deleted tapes/b.jsonl' });
-  t.strictSame(listed(cwd), all.filter((name) => name !== 'b.jsonl'));
+  t.strictSame(
+    listed(cwd),
+    all.filter((name) => name !== 'b.jsonl'),
+  );
 });
 
 t.test("a folder's edit has to apply in one test, and a test's own edits take its place", async (t) => {
@@ -66,7 +85,11 @@ t.test("a folder's edit has to apply in one test, and a test's own edits take it
   const cwd = folder(t, { ...TAPES, ...files });
   t.match(await run(cwd, '--edits', 'edits.json', ...suite(['a', 'b'])), { exitCode: 0, stdout: 'A\nB' });
   const own = folder(t, { ...TAPES, ...files, 'tapes/b.edits.json': JSON.stringify([edit('re: b', 'own')]) });
-  t.match(await run(own, '--edits', 'edits.json', ...suite(['a', 'b'])), { exitCode: 1, stdout: 'A\nown', stderr: 'edit-unused' });
+  t.match(await run(own, '--edits', 'edits.json', ...suite(['a', 'b'])), {
+    exitCode: 1,
+    stdout: 'A\nown',
+    stderr: 'edit-unused',
+  });
 });
 
 t.test("a test's name comes from its variable, and pytest's phases are one test", async (t) => {

@@ -58,20 +58,23 @@ for (const [form, runner] of Object.entries({ sh: [], Node: [process.execPath] }
   });
 
   for (const how of ['SIGKILL', 'closing the tape']) {
-    t.test(`${form}: ${how} leaves no process behind, although the client keeps its pipes open`, async (t) => {
-      const tape = await open(t, chat(1, 'hi'));
-      const mark = `${process.pid} ${t.name}`;
-      // The pipe to its input outlives it, as in a client that is not Node.
-      const holder = spawn('cat', { stdio: ['pipe', 'pipe', 'ignore'] });
-      t.teardown(() => holder.kill());
-      const server = start(tape, ['app-server'], { env: { mark }, stdio: [holder.stdout, 'pipe', 'pipe'] });
-      const closed = once(server, 'close');
-      t.equal(await talk({ stdin: holder.stdin, stdout: server.stdout }, 'hi'), 're: hi');
-      if (how === 'SIGKILL') server.kill(how);
-      else await tape.close();
-      t.strictSame(await closed, how === 'SIGKILL' ? [null, how] : [0, null]);
-      await until('the end of its processes', () => processesWith(mark).length === 0);
-    });
+    t.test(
+      `${form}: ${how} leaves no process behind, although the client keeps its pipes open`,
+      async (t) => {
+        const tape = await open(t, chat(1, 'hi'));
+        const mark = `${process.pid} ${t.name}`;
+        // The pipe to its input outlives it, as in a client that is not Node.
+        const holder = spawn('cat', { stdio: ['pipe', 'pipe', 'ignore'] });
+        t.teardown(() => holder.kill());
+        const server = start(tape, ['app-server'], { env: { mark }, stdio: [holder.stdout, 'pipe', 'pipe'] });
+        const closed = once(server, 'close');
+        t.equal(await talk({ stdin: holder.stdin, stdout: server.stdout }, 'hi'), 're: hi');
+        if (how === 'SIGKILL') server.kill(how);
+        else await tape.close();
+        t.strictSame(await closed, how === 'SIGKILL' ? [null, how] : [0, null]);
+        await until('the end of its processes', () => processesWith(mark).length === 0);
+      },
+    );
   }
 
   t.test(`${form}: waits for a slow reader, and reports one that never reads`, async (t) => {
@@ -89,7 +92,10 @@ for (const [form, runner] of Object.entries({ sh: [], Node: [process.execPath] }
 
   t.test(`${form}: carries on when the client closes stdout`, async (t) => {
     const tape = await open(t, LARGE);
-    t.equal(shell(tape, 'exec 3>&1; { "$@" app-server 2>&3; echo "exit $?" >&3; } | true', jsonl([HELLO])), 'exit 0\n');
+    t.equal(
+      shell(tape, 'exec 3>&1; { "$@" app-server 2>&3; echo "exit $?" >&3; } | true', jsonl([HELLO])),
+      'exit 0\n',
+    );
   });
 }
 
@@ -100,27 +106,44 @@ function realCodex(t) {
   return bin;
 }
 
-t.test('zsh finds the stand-in after a profile has set PATH', { skip: !which.sync('zsh', { nothrow: true }) && 'needs zsh' }, async (t) => {
-  const HOME = folder(t, { '.zshenv': 'ZDOTDIR=~/zsh', 'zsh/.zprofile': `PATH=${realCodex(t)}:$PATH; export SEEN=yes` });
-  const cwd = folder(t, { 'a.jsonl': jsonl(VERSION) });
-  const command = ['zsh', '-lc', 'sh -c "codex --version; echo $SEEN"'];
-  t.match(await tape(['run', 'a.jsonl', '--', ...command], { cwd, env: { HOME, ZDOTDIR: undefined } }), {
-    exitCode: 0,
-    stdout: /^codex-cli 9.9.9\nyes$/,
-  });
-});
+t.test(
+  'zsh finds the stand-in after a profile has set PATH',
+  { skip: !which.sync('zsh', { nothrow: true }) && 'needs zsh' },
+  async (t) => {
+    const HOME = folder(t, {
+      '.zshenv': 'ZDOTDIR=~/zsh',
+      'zsh/.zprofile': `PATH=${realCodex(t)}:$PATH; export SEEN=yes`,
+    });
+    const cwd = folder(t, { 'a.jsonl': jsonl(VERSION) });
+    const command = ['zsh', '-lc', 'sh -c "codex --version; echo $SEEN"'];
+    t.match(await tape(['run', 'a.jsonl', '--', ...command], { cwd, env: { HOME, ZDOTDIR: undefined } }), {
+      exitCode: 0,
+      stdout: /^codex-cli 9.9.9\nyes$/,
+    });
+  },
+);
 
 const canMount = spawnSync('unshare', ['-m', 'true']).status === 0;
-t.test('the stand-in is not put into a folder that is mounted noexec', { skip: !canMount && 'needs root' }, async (t) => {
-  const cwd = folder(t, { 'a.jsonl': jsonl(VERSION) });
-  const script = 'mount -t tmpfs -o noexec none "$TMPDIR" && "$@" run a.jsonl -- codex --version';
-  const env = { TMPDIR: folder(t), PATH: `${realCodex(t)}:${process.env.PATH}` };
-  const { stdout } = await execa('unshare', ['-m', 'sh', '-c', script, 'sh', process.execPath, CLI], { cwd, env });
-  t.equal(stdout, 'codex-cli 9.9.9');
-});
+t.test(
+  'the stand-in is not put into a folder that is mounted noexec',
+  { skip: !canMount && 'needs root' },
+  async (t) => {
+    const cwd = folder(t, { 'a.jsonl': jsonl(VERSION) });
+    const script = 'mount -t tmpfs -o noexec none "$TMPDIR" && "$@" run a.jsonl -- codex --version';
+    const env = { TMPDIR: folder(t), PATH: `${realCodex(t)}:${process.env.PATH}` };
+    const { stdout } = await execa('unshare', ['-m', 'sh', '-c', script, 'sh', process.execPath, CLI], {
+      cwd,
+      env,
+    });
+    t.equal(stdout, 'codex-cli 9.9.9');
+  },
+);
 
 t.test('`app-server proxy` is refused at once', async (t) => {
-  t.match(await run(t, VERSION, ['sh', '-c', 'codex app-server proxy; true']), { exitCode: 2, stderr: 'WebSocket frames' });
+  t.match(await run(t, VERSION, ['sh', '-c', 'codex app-server proxy; true']), {
+    exitCode: 2,
+    stderr: 'WebSocket frames',
+  });
 });
 
 t.test("a unix socket stays out of the user's Codex home, and replaces a stale one only", async (t) => {
@@ -128,13 +151,21 @@ t.test("a unix socket stays out of the user's Codex home, and replaces a stale o
   const listen = async (url) => {
     const script = `const server = require('child_process').spawn('codex', ['app-server', '--listen', '${url}']);
       server.stderr.once('data', (text) => { console.log(String(text)); server.kill(); });`;
-    return (await tape(['run', 'a.jsonl', '--', process.execPath, '-e', script], { cwd, env: { HOME } })).stdout;
+    return (await tape(['run', 'a.jsonl', '--', process.execPath, '-e', script], { cwd, env: { HOME } }))
+      .stdout;
   };
   t.match(await listen('unix://'), /listening on: unix:\S+codex-tape-/);
-  t.match(await listen(`unix://${HOME}/.codex/app-server-control/app-server-control.sock`), 'your own Codex daemon');
+  t.match(
+    await listen(`unix://${HOME}/.codex/app-server-control/app-server-control.sock`),
+    'your own Codex daemon',
+  );
   t.notOk(existsSync(join(HOME, '.codex')));
 
-  spawnSync(process.execPath, ['-e', "net.createServer().listen('stale', () => process.kill(process.pid, 9))"], { cwd });
+  spawnSync(
+    process.execPath,
+    ['-e', "net.createServer().listen('stale', () => process.kill(process.pid, 9))"],
+    { cwd },
+  );
   t.match(await listen('unix://stale'), `listening on: unix://${cwd}/stale`);
   const other = createServer().listen(join(cwd, 'used'));
   t.teardown(() => other.close());

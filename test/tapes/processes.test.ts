@@ -23,7 +23,11 @@ t.test('a server that only shook hands may be absent, but not every server', asy
 });
 
 t.test("a launch that was given another server's answer is a finding", async (t) => {
-  const server = (account, method) => [...IDLE, ...lines.call(1, 'account/read', {}, { account }), ...lines.call(2, method, {})];
+  const server = (account, method) => [
+    ...IDLE,
+    ...lines.call(1, 'account/read', {}, { account }),
+    ...lines.call(2, method, {}),
+  ];
   const servers = [server(null, 'account/login/start'), server({ type: 'apiKey' }, 'account/logout')];
   async function verify(...order) {
     const tape = await open(t, servers.flat());
@@ -38,7 +42,11 @@ t.test("a launch that was given another server's answer is a finding", async (t)
 });
 
 t.test('ids stay distinct and usable when servers come in another order', async (t) => {
-  const resumed = [...IDLE, ...lines.call(1, 'thread/resume', { threadId: uuid(2) }, { thread: { id: uuid(2) } }), ...lines.turn(2, 2, 'again')];
+  const resumed = [
+    ...IDLE,
+    ...lines.call(1, 'thread/resume', { threadId: uuid(2) }, { thread: { id: uuid(2) } }),
+    ...lines.turn(2, 2, 'again'),
+  ];
   const recorded = [...chat(1, 'a'), ...chat(2, 'b'), ...resumed];
   const client = scripted([{ prompt: 'b' }], [{ prompt: 'again', resume: true }], [{ prompt: 'a' }]);
   t.match(await run(t, recorded, client), { exitCode: 0, stdout: 're: b\nre: again\nre: a' });
@@ -46,14 +54,24 @@ t.test('ids stay distinct and usable when servers come in another order', async 
 
 t.test('many servers are told apart in any order', async (t) => {
   const prompts = Array.from({ length: 60 }, (_, index) => `p${index}`);
-  const tape = await open(t, prompts.flatMap((text, index) => chat(index + 1, text)));
+  const tape = await open(
+    t,
+    prompts.flatMap((text, index) => chat(index + 1, text)),
+  );
   const shuffled = prompts.map((_, index) => prompts[(index * 37) % prompts.length]);
-  t.strictSame(await Promise.all(shuffled.map((text) => talk(tape.connect(), text))), shuffled.map((text) => `re: ${text}`));
+  t.strictSame(
+    await Promise.all(shuffled.map((text) => talk(tape.connect(), text))),
+    shuffled.map((text) => `re: ${text}`),
+  );
   await tape.verify();
 });
 
 t.test('servers that were never started are one finding, with no advice to record again', async (t) => {
-  const { exitCode, stderr } = await run(t, ['a', 'b', 'c'].flatMap((text, index) => chat(index + 1, text)), scripted([{ prompt: 'b' }]));
+  const { exitCode, stderr } = await run(
+    t,
+    ['a', 'b', 'c'].flatMap((text, index) => chat(index + 1, text)),
+    scripted([{ prompt: 'b' }]),
+  );
   t.equal(exitCode, 1);
   t.equal(stderr.match(/never-spawned/g).length, 1);
   t.notMatch(stderr, '--record');
@@ -72,13 +90,24 @@ t.test('a command that writes is required each time, one that reads once, and --
 });
 
 t.test('the files that `codex exec` names are compared, and its output file is written', async (t) => {
-  const png = Buffer.from('iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8DwHwAFBQIAX8jx0gAAAABJRU5ErkJggg==', 'base64');
-  const files = { 's.json': '{"type":"object"}', 'a.png': png, 'model.json': '[{"steps":[{"say":"one\\n\\ntwo\\n"}]}]' };
+  const png = Buffer.from(
+    'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8DwHwAFBQIAX8jx0gAAAABJRU5ErkJggg==',
+    'base64',
+  );
+  const files = {
+    's.json': '{"type":"object"}',
+    'a.png': png,
+    'model.json': '[{"steps":[{"say":"one\\n\\ntwo\\n"}]}]',
+  };
   const cwd = folder(t, files);
-  const script = 'for flag in --json --ephemeral; do echo hi | codex exec --skip-git-repo-check $flag --output-schema s.json --image=a.png -o "out$flag"; done';
-  const go = () => tape(['run', 'a.jsonl', '--codex', NEW, '--model', 'model.json', '--', 'sh', '-c', script], { cwd });
+  const script =
+    'for flag in --json --ephemeral; do echo hi | codex exec --skip-git-repo-check $flag --output-schema s.json --image=a.png -o "out$flag"; done';
+  const go = () =>
+    tape(['run', 'a.jsonl', '--codex', NEW, '--model', 'model.json', '--', 'sh', '-c', script], { cwd });
   const takeOutputs = () =>
-    ['out--json', 'out--ephemeral'].map((name) => [readFileSync(join(cwd, name), 'utf8'), rmSync(join(cwd, name))][0]);
+    ['out--json', 'out--ephemeral'].map(
+      (name) => [readFileSync(join(cwd, name), 'utf8'), rmSync(join(cwd, name))][0],
+    );
 
   t.equal((await go()).exitCode, 0);
   const real = takeOutputs();

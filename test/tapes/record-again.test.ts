@@ -7,7 +7,8 @@ import { chat, scripted } from '../support/replay.ts';
 t.jobs = 2;
 
 const script = (text) => JSON.stringify([{ steps: [{ say: text }] }]);
-const run = (cwd, file, ...flags) => tape(['run', file, ...flags, '--', ...scripted([{ prompt: 'hi' }])], { cwd });
+const run = (cwd, file, ...flags) =>
+  tape(['run', file, ...flags, '--', ...scripted([{ prompt: 'hi' }])], { cwd });
 
 t.test('keeps the script, the account and the release, and notices a changed script', async (t) => {
   const cwd = folder(t, { 'm.json': script('first'), 'key.json': '{"type":"apiKey"}' });
@@ -17,7 +18,11 @@ t.test('keeps the script, the account and the release, and notices a changed scr
   writeFileSync(join(cwd, 'm.json'), `\ufeff${JSON.stringify(JSON.parse(script('first')), null, 2)}\r\n`);
   t.match(await run(cwd, 'a.jsonl'), { exitCode: 0 }, 'white space is no change');
   writeFileSync(join(cwd, 'm.json'), script('second'));
-  t.match(await run(cwd, 'a.jsonl'), { exitCode: 1, stdout: 'first', stderr: /m\.json has changed[^]*run a\.jsonl --record all --/ });
+  t.match(await run(cwd, 'a.jsonl'), {
+    exitCode: 1,
+    stdout: 'first',
+    stderr: /m\.json has changed[^]*run a\.jsonl --record all --/,
+  });
   t.match(await run(cwd, 'a.jsonl', '--record', 'all'), { exitCode: 0, stdout: 'second' });
   t.match(meta(), { codex: OLD, account: { type: 'apiKey' }, model: { file: 'm.json' } });
 
@@ -26,27 +31,48 @@ t.test('keeps the script, the account and the release, and notices a changed scr
   t.equal(meta().codex, NEW, "the config's pin wins");
 
   rmSync(join(cwd, 'm.json'));
-  t.match(await run(cwd, 'a.jsonl', '--model', 'm.json'), { exitCode: 0, stdout: 'second' }, 'a script that is not at hand');
+  t.match(
+    await run(cwd, 'a.jsonl', '--model', 'm.json'),
+    { exitCode: 0, stdout: 'second' },
+    'a script that is not at hand',
+  );
   t.match(await run(cwd, 'a.jsonl', '--record', 'all'), { exitCode: 2, stderr: 'would lose them' });
 });
 
-t.test('never runs a script outside the project, and never drops one that the file does not name', async (t) => {
-  const [first, ...rest] = chat(1, 'hi');
-  const outside = [{ _meta: { ...first._meta, model: { file: '../m.json', digest: '0' } } }, ...rest];
-  const old = readFileSync(golden(NEW, '02-approvals-and-tools'));
-  const cwd = join(folder(t, { 'm.json': script('outside'), 'p/a.jsonl': jsonl(outside), 'p/old.jsonl': old }), 'p');
-  for (const file of ['a.jsonl', 'old.jsonl'])
-    t.match(await run(cwd, file, '--record', 'all'), { exitCode: 2, stderr: 'would lose them' }, file);
-});
+t.test(
+  'never runs a script outside the project, and never drops one that the file does not name',
+  async (t) => {
+    const [first, ...rest] = chat(1, 'hi');
+    const outside = [{ _meta: { ...first._meta, model: { file: '../m.json', digest: '0' } } }, ...rest];
+    const old = readFileSync(golden(NEW, '02-approvals-and-tools'));
+    const cwd = join(
+      folder(t, { 'm.json': script('outside'), 'p/a.jsonl': jsonl(outside), 'p/old.jsonl': old }),
+      'p',
+    );
+    for (const file of ['a.jsonl', 'old.jsonl'])
+      t.match(await run(cwd, file, '--record', 'all'), { exitCode: 2, stderr: 'would lose them' }, file);
+  },
+);
 
 t.test('replaces a damaged recording, and no other file', async (t) => {
-  const others = { 'test_a.py': 'def test(): pass\n', 'data.jsonl': '{"id":1,"result":2}\n', 'a.md': `# A\n${jsonl(chat(1, 'hi'))}` };
+  const others = {
+    'test_a.py': 'def test(): pass\n',
+    'data.jsonl': '{"id":1,"result":2}\n',
+    'a.md': `# A\n${jsonl(chat(1, 'hi'))}`,
+  };
   const cwd = folder(t, { ...others, 'merged.jsonl': `<<<<<<< HEAD\n${jsonl(chat(1, 'hi'))}=======\n` });
   for (const [file, text] of Object.entries(others)) {
-    t.match(await run(cwd, file, '--record', 'all', '--codex', NEW), { exitCode: 2, stderr: 'not a recording' }, file);
+    t.match(
+      await run(cwd, file, '--record', 'all', '--codex', NEW),
+      { exitCode: 2, stderr: 'not a recording' },
+      file,
+    );
     t.equal(readFileSync(join(cwd, file), 'utf8'), text);
   }
   t.match(await run(cwd, 'merged.jsonl', '--record', 'all', '--codex', NEW), { exitCode: 0 });
-  t.match(await run(cwd, 'real.jsonl', '--record', 'real', '--codex', NEW), { exitCode: 0, stdout: 'scripted reply' });
+  t.match(await run(cwd, 'real.jsonl', '--record', 'real', '--codex', NEW), {
+    exitCode: 0,
+    stdout: 'scripted reply',
+  });
   t.notOk(existsSync(join(cwd, 'real.jsonl')));
 });

@@ -94,10 +94,14 @@ t.test('a test can hold a turn, look at what was sent, and let it go on', async 
   t.match(await tape.waitFor({ hold: 'end' }), { method: 'turn/completed' });
   await t.rejects(tape.waitFor({ method: 'turn/start', nth: 2, timeoutMs: 400 }), {
     code: 'timeout',
-    message: 'waited 400 ms for the client to send turn/start 2 times; the last that the client sent was turn/start',
+    message:
+      'waited 400 ms for the client to send turn/start 2 times; the last that the client sent was turn/start',
   });
   t.equal(said, undefined);
-  t.strictSame((await tape.sent()).map(({ method }) => method), ['initialize', 'thread/start', 'turn/start']);
+  t.strictSame(
+    (await tape.sent()).map(({ method }) => method),
+    ['initialize', 'thread/start', 'turn/start'],
+  );
   t.strictSame(await tape.sent('thread/start'), [{ id: 1, method: 'thread/start', params: {} }]);
   t.strictSame(await tape.launches(), [{ args: ['app-server'], cwd: process.cwd(), env: { ONLY: 'this' } }]);
 
@@ -108,7 +112,11 @@ t.test('a test can hold a turn, look at what was sent, and let it go on', async 
 });
 
 t.test("an answer to the server's request goes by that request's method", async (t) => {
-  const recorded = [...lines.handshake(), ...lines.thread(1, 1), ...lines.turn(2, 1, 'hi', { middle: lines.approval(1) })];
+  const recorded = [
+    ...lines.handshake(),
+    ...lines.thread(1, 1),
+    ...lines.turn(2, 1, 'hi', { middle: lines.approval(1) }),
+  ];
   const tape = await open(t, recorded);
   const client = clientOn(tape.connect());
   client.send(...sentIn(recorded).slice(0, -1));
@@ -124,13 +132,20 @@ t.test('a test can say that it expects no launch', async (t) => {
   const tape = await openTape('no-such.jsonl', options);
   t.equal(spawnSync(tape.path, ['app-server']).status, 1);
   await t.rejects(tape.verify(), { code: 'mismatch', message: 'ran `codex app-server`' });
-  await t.rejects((await open(t, chat(1, 'hi'))).verify(), { message: /never started codex app-server[^]*names\.$/ });
+  await t.rejects((await open(t, chat(1, 'hi'))).verify(), {
+    message: /never started codex app-server[^]*names\.$/,
+  });
 });
 
 t.test('the mode real runs Codex with the edits over it, and neither reads nor saves', async (t) => {
   const file = join(folder(t, { 'a.jsonl': 'no recording' }), 'a.jsonl');
   const edits = [{ at: 'item/agentMessage/delta', merge: { delta: 'edited' } }];
-  const tape = await openTape(file, { record: 'real', codex: NEW, model: [{ steps: [{ say: 'real' }] }], edits });
+  const tape = await openTape(file, {
+    record: 'real',
+    codex: NEW,
+    model: [{ steps: [{ say: 'real' }] }],
+    edits,
+  });
   t.equal(tape.mode, 'real');
   t.equal(talkSync(tape, 'hi'), 'edited');
   await tape.verify();
@@ -148,10 +163,19 @@ t.test('a tape follows the directory and the variables that a test has set since
 });
 
 t.test('refuses bad options with a reason', async (t) => {
-  const bad = [{ stallTimeout: Infinity }, { stallTimeout: -1 }, { pace: NaN }, { pace: 'fast' }, { live: 'yes' }, { modle: 'a.json' }];
+  const bad = [
+    { stallTimeout: Infinity },
+    { stallTimeout: -1 },
+    { pace: NaN },
+    { pace: 'fast' },
+    { live: 'yes' },
+    { modle: 'a.json' },
+  ];
   for (const options of bad)
     await t.rejects(open(t, chat(1, 'hi'), options), { code: 'usage', message: Object.keys(options)[0] });
-  await t.rejects(open(t, chat(1, 'hi'), { record: 'all', model: [{ steps: [{ sya: 'x' }] }] }), { message: 'sya' });
+  await t.rejects(open(t, chat(1, 'hi'), { record: 'all', model: [{ steps: [{ sya: 'x' }] }] }), {
+    message: 'sya',
+  });
   await t.rejects(open(t, chat(1, 'hi'), { record: 'twice' }), { code: 'usage', hint: 'none, once, all' });
   await t.rejects(open(t, chat(1, 'hi'), { record: 'all', model: 'missing.json' }), {
     code: 'io',

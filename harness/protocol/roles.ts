@@ -18,6 +18,7 @@ const METHODS = {
   'forks-thread': ['thread/fork'],
   'resumes-thread': ['thread/resume'],
   'leaves-thread': ['thread/unsubscribe'],
+  'thread-closed': ['thread/closed'],
   'thread-started': ['thread/started'],
   /** Opening a thread causes it, although it may arrive in the middle of the first turn. */
   'thread-starting': ['mcpServer/startupStatus/updated'],
@@ -35,6 +36,7 @@ const METHODS = {
   'item-started': ['item/started'],
   'message-delta': ['item/agentMessage/delta'],
   'command-output': ['item/commandExecution/outputDelta'],
+  'command-input': ['item/commandExecution/terminalInteraction'],
   'item-completed': ['item/completed'],
   'request-resolved': ['serverRequest/resolved'],
 

@@ -23,8 +23,9 @@ export function fromLines(lines) {
 }
 
 /** Questions to ask of a golden. */
-export function view(version, name) {
-  const recording = readRecording(golden(version, name));
+export const view = (version, name) => viewOf(readRecording(golden(version, name)));
+
+export function viewOf(recording) {
   const messages = recording.processes.flatMap(messagesOf);
   const fromServer = messages.filter(({ entry }) => entry.kind === 'server');
   const params = (method) =>

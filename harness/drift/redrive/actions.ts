@@ -4,6 +4,7 @@ import { mayResend } from '../../protocol/resend.ts';
 import { actsOnTurn, startsTurn } from '../../protocol/roles.ts';
 import type { Meta } from '../../recording/format.ts';
 import { errorOf, type Frame } from '../../wire/frame.ts';
+import { groupBy } from '../../wire/group.ts';
 import { stringAt, valueAt } from '../../wire/json.ts';
 import { framesOfCommand, withHarmlessCommand } from './client-command.ts';
 import type { PlanFixtures } from './fixtures.ts';
@@ -19,6 +20,8 @@ export interface Action {
   turn?: TurnPlan;
   /** For a command of the client's own, its output and the client's requests about it while it ran. */
   meanwhile?: Message[];
+  /** It left a thread, which Codex then closed. */
+  closesThread?: boolean;
   /** The server's requests that it led to, each tied to its recorded answer. */
   questions: Message[];
 }
@@ -27,6 +30,9 @@ export type Skip = (reason: string, place: Place, substantial?: boolean) => void
 
 export function actionsOf(meta: Meta, messages: Message[], fixtures: PlanFixtures, skip: Skip): Action[] {
   const { timelines, questions, midTurn } = sortByTurn(messages, skip);
+  const ofSubAgents = [...timelines.keys()].filter(({ request, thread }) => !request && thread.parent);
+  const tasks = groupBy(ofSubAgents, ({ thread }) => thread.id);
+  const closed = new Set(messages.filter(({ role }) => role === 'thread-closed').map(({ thread }) => thread));
   const policies = new Map<Thread | undefined, unknown>();
   const handled = new Set(midTurn);
   const actions: Action[] = [];
@@ -56,6 +62,7 @@ export function actionsOf(meta: Meta, messages: Message[], fixtures: PlanFixture
     actions.push(action);
 
     if (role === 'opens-thread' && hasUnknownConfig(meta)) action.frame = withHostDefaults(frame, result);
+    else if (role === 'leaves-thread') action.closesThread = closed.has(thread);
     else if (role === 'calls-mcp-tool' && result) {
       fixtures.addStubTool(
         stringAt(frame, 'params', 'server') ?? '',
@@ -71,6 +78,7 @@ export function actionsOf(meta: Meta, messages: Message[], fixtures: PlanFixture
       const untrusted = policies.get(thread) === 'untrusted';
       action.turn = planTurn(turn, {
         timelines,
+        tasks,
         script: valueAt(meta, 'setup', 'script'),
         fixtures,
         untrusted,
@@ -107,7 +115,7 @@ function sortByTurn(messages: Message[], skip: Skip) {
     if (entry.kind === 'server') {
       // A request for new tokens names no turn, although a turn waits for the answer.
       const owner = turn ?? (kind === 'request' ? [...running.values()].at(-1) : undefined);
-      const cause = (owner && requestBehind(owner)) ?? lastRequest;
+      const cause = (owner && requestBehind(owner, running)) ?? lastRequest;
       if (owner) append(timelines, owner, message);
       if (kind === 'request' && cause) append(questions, cause, message);
       if (role === 'turn-completed' && thread) running.delete(thread);
@@ -128,8 +136,9 @@ function sortByTurn(messages: Message[], skip: Skip) {
 }
 
 /** The client's request that started a turn, or the turn whose sub-agent has it. */
-function requestBehind({ request, thread }: Turn): Message | undefined {
-  return request ?? (thread.parentItem && requestBehind(thread.parentItem.turn));
+function requestBehind({ request, thread }: Turn, running: Map<Thread, Turn>): Message | undefined {
+  const above = thread.parent && (running.get(thread.parent) ?? thread.parentItem?.turn);
+  return request ?? (above && requestBehind(above, running));
 }
 
 function wasRace({ role, entry, response }: Message, { started, status }: Turn): boolean {

@@ -1,3 +1,4 @@
+import { setTimeout } from 'node:timers/promises';
 import type { Step } from '../../backend/script.ts';
 import type { Message } from '../../conversation/model.ts';
 import { TOOL_ARGUMENTS } from '../../protocol/resend.ts';
@@ -10,6 +11,9 @@ import { outlineOf, type Outline } from './outline.ts';
 import { madeUpTokens } from './sanitise.ts';
 import type { Session } from './session.ts';
 import type { Hold, Progress } from './turn.ts';
+
+/** A release that cannot be told to close a thread at once gives no sign of that, so the wait has a limit. */
+const CLOSE_MS = 2000;
 
 /** Sends a recording's client frames to a fresh Codex, with this run's ids and paths. */
 export class Driver {
@@ -51,6 +55,7 @@ class Exchange {
   #heldQuestion: Message | undefined;
   #end: Message | undefined;
   #hasOutput = false;
+  #onClosed = () => {};
 
   constructor({ model }: Stage, values: LiveValues, session: Session, action: Action) {
     this.#model = model;
@@ -63,7 +68,8 @@ class Exchange {
   }
 
   async run(): Promise<Outline> {
-    const { message, frame, turn, meanwhile = [] } = this.#action;
+    const { message, frame, turn, meanwhile = [], closesThread } = this.#action;
+    const closed = new Promise<void>((resolve) => (this.#onClosed = resolve));
     if (turn) this.#model.discard();
     for (const steps of turn?.replies ?? []) this.#model.reply(...steps.map((step) => this.#confined(step)));
     this.#session.listener = (live) => this.#hear(live);
@@ -71,6 +77,7 @@ class Exchange {
     for (const recorded of meanwhile) await this.#followCommand(recorded);
     const response = await this.#session.responseTo(this.#request);
     this.#values.learn(message, response);
+    if (closesThread) await Promise.race([closed, setTimeout(CLOSE_MS, undefined, { ref: false })]);
     if (!turn || response.error !== undefined) return outlineOf(response, this.#asked);
 
     const hasEnded = () => (this.#end ??= this.#request.turn?.completed) !== undefined;
@@ -80,6 +87,7 @@ class Exchange {
       if (hasEnded() || !(await this.#interject(hold, hasEnded))) break;
     }
     await this.#session.until('the end of the turn', hasEnded);
+    this.#values.learnAgents(turn.recorded, this.#end?.turn);
     return outlineOf(response, this.#asked, this.#end?.turn);
   }
 
@@ -88,6 +96,7 @@ class Exchange {
     const isOwn =
       thread === undefined || thread === this.#request.thread || thread === this.#request.turn?.thread;
     if (role === 'client-command-output') this.#hasOutput = true;
+    if (isOwn && role === 'thread-closed') this.#onClosed();
     if (isOwn && role === 'message-delta') this.#progress.deltas++;
     if (isOwn && role === 'item-started' && item?.type === 'commandExecution') this.#progress.commands++;
     if (isOwn && role === 'turn-completed') this.#end ??= live;
@@ -164,6 +173,7 @@ class Exchange {
 
   /** The paths for which a built-in tool asks permission are moved into the workspace, as in the answer. */
   #confined(step: Step): Step {
+    if (step.steps) return { ...step, steps: step.steps.map((own) => this.#confined(own)) };
     if (!isObject(step.arguments) || step.tool === undefined || !TOOL_ARGUMENTS.has(step.tool)) return step;
     return { ...step, arguments: this.#values.translate({ params: step.arguments }).params };
   }

@@ -1,6 +1,7 @@
-import type { PlanStep, Step } from '../../backend/script.ts';
-import type { Message, Turn } from '../../conversation/model.ts';
+import { PIXEL, type PlanStep, type Step } from '../../backend/script.ts';
+import type { Message } from '../../conversation/model.ts';
 import { arrayAt, isObject, stringAt, valueAt, type Json, type JsonObject } from '../../wire/json.ts';
+import { agentSteps } from './agent-steps.ts';
 import type { PlanFixtures } from './fixtures.ts';
 import { harmlessLine, safeLine, type Behaviour } from './harmless-command.ts';
 import { TOOL_PREFIX } from './sanitise.ts';
@@ -13,6 +14,8 @@ export interface StepContext {
   message: Message;
   /** All the server's frames about that item, in order. */
   frames: Message[];
+  /** All the frames of its turn, in order. */
+  turnFrames: Message[];
   fixtures: PlanFixtures;
   /** The client was asked to approve it. */
   asked: boolean;
@@ -20,8 +23,8 @@ export interface StepContext {
   untrusted: boolean;
   /** It was interrupted, so it must still be running when that happens. */
   endless: boolean;
-  /** The steps behind a turn that no client started, such as a sub-agent's. */
-  stepsOf(turn: Turn): Step[];
+  /** The steps behind the next turn of a sub-agent's thread. Each turn is given once. */
+  nextTaskOf: (threadId: string) => Step[];
 }
 
 /** `[]` means that no step is needed, and `undefined` that the item cannot be repeated. */
@@ -52,6 +55,11 @@ export const ITEM_STEPS: Record<string, ToSteps> = {
     return { mcp: { server, tool, arguments: objectAt(item, 'arguments') } };
   },
   webSearch: (item) => ({ search: stringAt(item, 'query') ?? '' }),
+  plan: (item) => ({ propose: stringAt(item, 'text') ?? '' }),
+  imageView: (_item, { fixtures }) => ({ viewImage: fixtures.addFile(Buffer.from(PIXEL, 'base64'), 'png') }),
+  imageGeneration: (item) => ({ generateImage: stringAt(item, 'revisedPrompt') || 'The recorded image' }),
+  subAgentActivity: agentSteps,
+  collabAgentToolCall: agentSteps,
 };
 
 /** By the method of a frame that starts no item. It is given the frame's params. */
@@ -73,6 +81,25 @@ export const FRAME_STEPS: Record<string, ToSteps> = {
     return { tool: 'request_permissions', arguments: { reason, permissions: { network, file_system } } };
   },
   'account/chatgptAuthTokens/refresh': () => ({ http: { status: 401 } }),
+  // Codex waits longer before each further retry, so one a turn is repeated. A turn that fails brings its own.
+  error({ willRetry }, { message, turnFrames }) {
+    const isFirst = message === turnFrames.find(({ role }) => role === 'turn-error');
+    return willRetry && isFirst && message.turn?.status === 'completed' ? { fail: 'disconnect' } : [];
+  },
+  // This frame comes after the tool call that ends a response, so only a turn's last one is in the right place.
+  'thread/tokenUsage/updated'(params, { message, turnFrames }) {
+    const isLast = message === turnFrames.findLast(({ role }) => role === 'token-usage');
+    if (!isLast || message.turn?.status !== 'completed') return [];
+    const tokens = (kind: string) => Number(valueAt(params, 'tokenUsage', 'last', `${kind}Tokens`)) || 0;
+    return {
+      usage: {
+        input: tokens('input'),
+        cached: tokens('cachedInput'),
+        output: tokens('output'),
+        reasoning: tokens('reasoningOutput'),
+      },
+    };
+  },
 };
 
 /** The step that fails a turn in this way. A 401 needs none if it comes from being logged out. */
@@ -91,7 +118,13 @@ export function stepForError(error: Json | undefined): Step {
 /** Codex streams only what a command prints once it has run for a while. */
 const STREAMED_AFTER_MS = 600;
 
-function command(item: JsonObject, { asked, untrusted, endless, frames, fixtures }: StepContext): Step {
+/** Codex answers the model as soon as the command ends. */
+const LONGEST_TYPING_WAIT_MS = 15_000;
+
+function command(
+  item: JsonObject,
+  { asked, untrusted, endless, frames, fixtures }: StepContext,
+): Step | Step[] {
   const streamed = frames
     .filter(({ role }) => role === 'command-output')
     .map(({ entry }) => stringAt(entry.frame, 'params', 'delta'));
@@ -99,6 +132,14 @@ function command(item: JsonObject, { asked, untrusted, endless, frames, fixtures
   const exitCode = typeof item.exitCode === 'number' && item.exitCode !== 0 ? 1 : 0;
   const escalate = asked && !untrusted ? 'The recorded command asked too.' : undefined;
   const mustBeSafe = untrusted && !asked;
+  if (frames.some(({ role }) => role === 'command-input') && !endless && !mustBeSafe) {
+    // It prints nothing, since that would race with the terminal's echo of the one line that ends it.
+    const run = harmlessLine({ stdout: Buffer.alloc(0), waitsFor: 1, exitCode }, fixtures);
+    return [
+      { run, escalate, tty: true },
+      { stdin: '\n', waitMs: LONGEST_TYPING_WAIT_MS },
+    ];
+  }
   const isSlow = streamed.length > 0 && !endless && !mustBeSafe && !fixtures.hasSlowCommand;
   fixtures.hasSlowCommand ||= isSlow;
   if (!endless && !isSlow && !(untrusted && asked))

@@ -1,10 +1,10 @@
-import type { Message } from '../../conversation/model.ts';
-import { holdsIds, UUID } from '../../protocol/ids.ts';
+import type { Message, Turn } from '../../conversation/model.ts';
+import { holdsIds, spawnedThreadIdsOf, UUID } from '../../protocol/ids.ts';
 import { PIXEL } from '../../backend/script.ts';
 import { writeFiles } from '../../record/home.ts';
 import { differences } from '../../wire/difference.ts';
 import type { Frame } from '../../wire/frame.ts';
-import type { Json, JsonObject } from '../../wire/json.ts';
+import { valueAt, type Json, type JsonObject } from '../../wire/json.ts';
 import { confinePaths } from './sanitise.ts';
 
 /** An id up to this length is a name, such as a model's, unless it is known to be a thread's or a turn's. */
@@ -35,9 +35,11 @@ export class LiveValues {
     }
   }
 
-  /** For an id that no response hands out, such as that of a sub-agent's thread. */
-  bind(recorded: string, live: string): void {
-    if (!this.#live.has(recorded)) this.#live.set(recorded, live);
+  /** No response hands out the thread of a sub-agent, so those of a turn are paired in order. */
+  learnAgents(recorded: Turn, live: Turn | undefined): void {
+    const liveIds = live ? agentsOf(live) : [];
+    for (const [index, id] of agentsOf(recorded).slice(0, liveIds.length).entries())
+      this.#live.set(id, liveIds[index]!);
   }
 
   lose(recorded: Message): void {
@@ -63,6 +65,12 @@ export class LiveValues {
 
 function ownIdsOf({ opened, turn }: Message): string[] {
   return [opened?.id ?? [], turn?.id ?? []].flat();
+}
+
+function agentsOf({ items }: Turn): string[] {
+  return [...items.values()].flatMap(({ completed }) =>
+    spawnedThreadIdsOf(valueAt(completed?.entry.frame, 'params', 'item')),
+  );
 }
 
 function uuidsIn(value: Json | undefined): string[] {

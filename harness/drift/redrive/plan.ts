@@ -84,7 +84,9 @@ function planProcess(recorded: RecordedProcess, fixtures: PlanFixtures, skip: Sk
     if (name !== 'CODEX_HOME') notPassedOn(`the variable ${name}`);
   const args = settings.arguments(given);
   if (!args.includes('app-server')) args.push('app-server');
-  return { ...common, args, actions: actionsOf(meta, messages, fixtures, skip) };
+  const actions = actionsOf(meta, messages, fixtures, skip);
+  if (actions.some(({ closesThread }) => closesThread)) common.config.thread_unload_delay_secs = 0;
+  return { ...common, args, actions };
 }
 
 export function actionsIn({ processes }: Plan): Action[] {

@@ -35,6 +35,8 @@ export interface TurnPlan {
 export interface TurnSource {
   /** The server's frames of each turn, with the client's mid-turn requests among them. */
   timelines: Map<Turn, Message[]>;
+  /** By thread id, the turns of sub-agents. Planning one removes it. */
+  tasks: Map<string, Turn[]>;
   /** What the recording has kept of the script, by turn id. */
   script: Json | undefined;
   fixtures: PlanFixtures;
@@ -44,14 +46,12 @@ export interface TurnSource {
 }
 
 export function planTurn(turn: Turn, source: TurnSource): TurnPlan {
-  return new TurnPlanner(turn, source, new Set()).plan();
+  return new TurnPlanner(turn, source).plan();
 }
 
 class TurnPlanner {
   readonly #turn: Turn;
   readonly #source: TurnSource;
-  /** The turns that have been planned, so that threads which name each other cannot make a circle. */
-  readonly #planned: Set<Turn>;
   readonly #timeline: Message[];
   readonly #kept: KeptScript;
   readonly #writer = new ScriptWriter();
@@ -63,10 +63,9 @@ class TurnPlanner {
   /** The server's requests and the client's interrupts. */
   readonly #requests: Message[];
 
-  constructor(turn: Turn, source: TurnSource, planned: Set<Turn>) {
+  constructor(turn: Turn, source: TurnSource) {
     this.#turn = turn;
     this.#source = source;
-    this.#planned = planned.add(turn);
     this.#timeline = source.timelines.get(turn) ?? [];
     this.#requests = this.#timeline.filter(({ kind }) => kind === 'request');
     this.#kept = new KeptScript(arrayAt(source.script, turn.id));
@@ -161,14 +160,15 @@ class TurnPlanner {
     return {
       message,
       frames,
+      turnFrames: this.#timeline,
       fixtures: this.#source.fixtures,
       untrusted: this.#source.untrusted,
       asked: own.some(({ kind, entry }) => kind === 'request' && entry.kind === 'server'),
       endless: during.some(({ role }) => role === 'interrupts-turn'),
-      stepsOf: (turn) =>
-        this.#planned.has(turn)
-          ? []
-          : new TurnPlanner(turn, this.#source, this.#planned).plan().replies.flat(),
+      nextTaskOf: (threadId) => {
+        const turn = this.#source.tasks.get(threadId)?.shift();
+        return turn ? planTurn(turn, this.#source).replies.flat() : [];
+      },
     };
   }
 }

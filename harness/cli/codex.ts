@@ -17,6 +17,6 @@ export async function chooseRelease(spec: string | undefined, config?: Config): 
 }
 
 export async function warnOfSystemConfig(): Promise<void> {
-  const note = (await import('../codex/launch.ts')).systemConfigNote();
+  const note = (await import('../codex/system-config.ts')).systemConfigNote();
   if (note) say(note);
 }

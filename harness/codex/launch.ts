@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { delimiter, join, resolve } from 'node:path';
+import { delimiter, resolve } from 'node:path';
 import { execa } from 'execa';
 import { createScratch, type Scratch } from './scratch.ts';
 
@@ -74,14 +74,4 @@ export async function runIsolated(
   } finally {
     scratch.remove();
   }
-}
-
-/** What to tell the user if a config on this machine applies to every `CODEX_HOME`. */
-export function systemConfigNote(): string | undefined {
-  const folder =
-    process.platform === 'win32' ? join(process.env.ProgramData ?? '', 'OpenAI', 'Codex') : '/etc/codex';
-  const file = ['config.toml', 'managed_config.toml', 'requirements.toml']
-    .map((name) => join(folder, name))
-    .find(existsSync);
-  return file && `Note: ${file} applies to every Codex on this machine, so it can change what is recorded.`;
 }

@@ -1,7 +1,7 @@
 import { loadAccount } from '../../backend/account-file.ts';
 import { loadScript } from '../../backend/script-file.ts';
-import { systemConfigNote } from '../../codex/launch.ts';
 import { resolveRelease } from '../../codex/release.ts';
+import { systemConfigNote } from '../../codex/system-config.ts';
 import { parseInvocation } from '../../protocol/command-line.ts';
 import type { CodexProcess } from '../../record/process.ts';
 import { openStage, type RecordResult } from '../../record/stage.ts';

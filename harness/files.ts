@@ -19,9 +19,17 @@ import { codeOf, messageOf, TapeError, type ErrorDetails } from './errors.ts';
 
 /** A path inside the installed package, from whichever bundle asks. */
 export function packagePath(...parts: string[]): string {
+  return join(dirname(ownRequire().resolve('codex-tape/package.json')), ...parts);
+}
+
+/** Loads a module that few runs need, and that must therefore stay out of the bundles. */
+export function requireFromPackage(name: string): unknown {
+  return ownRequire()(name);
+}
+
+function ownRequire() {
   // Importing this module would cost every start 2 ms, and a replay does not need it.
-  const { createRequire } = process.getBuiltinModule('node:module');
-  return join(dirname(createRequire(import.meta.url).resolve('codex-tape/package.json')), ...parts);
+  return process.getBuiltinModule('node:module').createRequire(import.meta.url);
 }
 
 /** The user's home. A container may run as a number that has none, and then this is a folder that does not exist. */

@@ -1,12 +1,15 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { sep } from 'node:path';
+import { endJob } from './windows-jobs.ts';
 
 /**
  * Kills every process that has a variable, such as `HOME`, or its working directory in `root`. Codex starts
  * commands in sessions of their own and orphans them when it is killed, so no process tree or group finds them.
+ * On Windows it ends the job that is named after `root`.
  */
 export function killProcessesIn(root: string): void {
+  if (process.platform === 'win32') return endJob(root);
   const killed = new Set<number>();
   // A process may fork while we look, so look again until nothing new turns up.
   for (let before = -1; killed.size > before;) {
@@ -26,7 +29,6 @@ function kill(pid: number): boolean {
 }
 
 function processesIn(prefix: string): number[] {
-  if (process.platform === 'win32') return [];
   if (process.platform !== 'linux') {
     const { stdout } = spawnSync('ps', ['-AEww', '-o', 'pid=,command='], {
       encoding: 'utf8',

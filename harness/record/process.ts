@@ -7,6 +7,7 @@ import { parseFrame, type Frame } from '../wire/frame.ts';
 import { stringifyJson } from '../wire/json.ts';
 import { LineSplitter } from '../wire/lines.ts';
 import type { Capture } from './capture.ts';
+import type { WindowsGuard } from './windows/guard.ts';
 
 /** What to do with a client frame: pass it on, perhaps changed, or answer it in Codex's place. */
 export type FrameHandling = { forward: Frame; note?: Note } | { answer: Frame };
@@ -19,6 +20,7 @@ export interface ProcessOptions {
   capture: Capture;
   /** Lines on stderr that only the stage causes. They reach neither the client nor the recording. */
   stageLog?: RegExp;
+  windows?: WindowsGuard;
   inspect(frame: Frame): FrameHandling;
 }
 
@@ -43,14 +45,17 @@ export class CodexProcess extends EventEmitter<{ stdout: [Buffer]; stderr: [Buff
 
   constructor(options: ProcessOptions) {
     super();
-    const { binary, args, cwd, env, capture } = options;
+    const { binary, args, cwd, env, capture, windows } = options;
     this.#options = options;
+    windows?.assertOwnHome(env);
     // In a process group of its own, Ctrl-C reaches us and not Codex, so that we can stop it in order.
     const detached = process.platform !== 'win32';
     const child = execa(binary, args, { cwd, env, extendEnv: false, buffer: false, reject: false, detached });
     this.#child = child as unknown as ResultPromise<{ buffer: false }>;
-    child.stdout.on('data', (bytes: Buffer) => this.#output(bytes));
-    child.stderr.on('data', (bytes: Buffer) => this.#errors(bytes));
+    windows?.adopt(child.pid);
+    const read = windows?.read ?? ((stream, take) => void stream.on('data', take));
+    read(child.stdout, (bytes) => this.#output(bytes));
+    read(child.stderr, (bytes) => this.#errors(bytes));
     child.once('exit', () => {
       this.#drain();
       setTimeout(() => [child.stdout, child.stderr].forEach((stream) => stream.destroy()), DRAIN_MS).unref();
@@ -129,7 +134,7 @@ export class CodexProcess extends EventEmitter<{ stdout: [Buffer]; stderr: [Buff
   #inspect(line: Buffer): Buffer | undefined {
     const frame = parseFrame(line.toString());
     if (!frame) return line;
-    const handling = this.#options.inspect(frame);
+    const handling = this.#options.windows?.refuse(frame) ?? this.#options.inspect(frame);
     if ('answer' in handling)
       return void this.#answers.push(Buffer.from(`${stringifyJson(handling.answer)}\n`));
     if (handling.note) this.note(handling.note);

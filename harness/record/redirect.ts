@@ -1,6 +1,7 @@
 import { parse } from 'smol-toml';
 import type { Backend } from '../backend/server.ts';
 import { ROUTING_KEYS, settingName, SYSTEM_PROXY_KEYS } from '../protocol/settings.ts';
+import { SANDBOX_SETTING } from '../protocol/windows.ts';
 import type { Note } from '../recording/format.ts';
 import { isObject, mapJson, type Json, type JsonObject } from '../wire/json.ts';
 
@@ -57,6 +58,7 @@ export class Redirector {
 
   #targetOf(name: string, value: Json): Json | undefined {
     if (value === true) return SYSTEM_PROXY_KEYS.test(name) ? false : undefined;
+    if (value === SANDBOX_SETTING.machineWide && SANDBOX_SETTING.key.test(name)) return SANDBOX_SETTING.local;
     return typeof value === 'string' ? this.#targets.find(([key]) => key.test(name))?.[1] : undefined;
   }
 }

@@ -20,6 +20,7 @@ import { PROVIDER_KEY } from './redirect.ts';
 import { resultOf, type Launched, type RecordResult } from './result.ts';
 import { routingOf } from './routing.ts';
 import { TestHome } from './test-home.ts';
+import { WindowsGuard } from './windows/guard.ts';
 
 export type { HomeSetup, RecordResult, SpawnOptions, StageOptions };
 
@@ -28,6 +29,7 @@ interface Parts extends HomeParts {
   trap: Trap;
   patches: PatchGuard;
   workspace: string;
+  windows: WindowsGuard | undefined;
 }
 
 /** Sets up everything around real Codex. Close it in a `finally`. */
@@ -44,6 +46,7 @@ export async function openStage(options: StageOptions): Promise<Stage> {
 
   const model = new ScriptedModel(script);
   const scratch = createScratch(temporaryFolderOutsideRepositories());
+  const windows = process.platform === 'win32' ? new WindowsGuard(scratch.root) : undefined;
   const workspace = options.workspace ?? scratch.folder('workspace');
   const patches = new PatchGuard(scratch.root, workspace);
   const [backend, trap] = await Promise.all([
@@ -51,7 +54,7 @@ export async function openStage(options: StageOptions): Promise<Stage> {
     startTrap(),
   ]);
   const isolation = settingsFor(backend.urls);
-  return new Stage(options, { model, scratch, backend, trap, patches, workspace, template, isolation });
+  return new Stage(options, { model, scratch, backend, trap, patches, workspace, template, isolation, windows });
 }
 
 /** Temporary homes, the scripted backend and the egress trap, with the Codex processes that run in them. */
@@ -118,6 +121,7 @@ export class Stage {
       cwd,
       env: { ...routing.env, ...this.#environment(release.binary), ...extra },
       capture,
+      windows: this.#parts.windows,
       stageLog: live ? undefined : FALLBACK_LOG,
       inspect(frame) {
         patches.folders.add(resolve(cwd, stringAt(frame, 'params', 'cwd') ?? '.'));

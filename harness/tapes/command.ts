@@ -2,6 +2,7 @@ import type { ChildProcess, SpawnOptions } from 'node:child_process';
 import { dirname, sep } from 'node:path';
 import spawn from 'cross-spawn';
 import { killProcessesIn } from '../codex/processes.ts';
+import { openJob } from '../codex/windows-jobs.ts';
 import { codeOf, messageOf, TapeError } from '../errors.ts';
 import { exitCodeOf } from '../wire/connection.ts';
 import type { StandIn } from './launcher/executables.ts';
@@ -23,10 +24,12 @@ export function startCommand(
 ): RunningCommand {
   // Every descendant inherits this variable, so that even one in a session of its own can be found.
   const mark = `${dirname(path)}.command`;
+  const adopt = process.platform === 'win32' ? jobFor(mark) : undefined;
   const child = spawn(program, args, {
     ...options,
     env: { ...process.env, ...options.env, ...env, CODEX_TAPE_COMMAND: mark + sep },
   });
+  adopt?.(child.pid);
   const exited = new Promise<number>((resolve, reject) => {
     child.once('exit', (code, signal) => resolve(code ?? exitCodeOf({ signal: signal! })));
     child.once('error', (error) => {
@@ -51,6 +54,15 @@ export function startCommand(
       killProcessesIn(mark);
     },
   };
+}
+
+/** A replay works without the optional dependency that makes jobs. Then `killAll` ends only the command itself. */
+function jobFor(mark: string): ReturnType<typeof openJob> | undefined {
+  try {
+    return openJob(mark, { endsWithUs: false });
+  } catch {
+    return undefined;
+  }
 }
 
 /**

@@ -14,7 +14,7 @@ import type { Link } from './link.ts';
 import { hookLoginShells } from './login-shells.ts';
 import { EXEC_NODE, LAUNCHES, shellScript } from './shell-script.ts';
 import { acceptSocketLinks } from './socket-links.ts';
-import { addExecutable, hookNode } from './windows/stand-in.ts';
+import { addExecutable, hookNode, removeExecutable } from './windows/stand-in.ts';
 
 /** An executable named `codex` that leads to the tape server. */
 export interface StandIn {
@@ -70,7 +70,7 @@ export class Executables {
     const lines = [
       '#!/bin/sh',
       `':' //; codex_tape_executable=${address.executable}; ${this.#shellCommand}`,
-      `require(${this.#program}).main(${JSON.stringify(address)});`,
+      `require(${this.#program}).main(${JSON.stringify(address)}, ${JSON.stringify(process.execPath)});`,
     ];
     mkdirSync(bin);
     writeFileSync(script, `${lines.join('\n')}\n`, { mode: 0o700 });
@@ -84,6 +84,7 @@ export class Executables {
       env: { PATH: PATH ? bin + delimiter + PATH : bin, CODEX_TAPE_BIN: path, ...this.#shellVariables },
       remove: () => {
         this.#handlers.delete(address.executable);
+        if (IS_WINDOWS) removeExecutable(path);
         rmSync(bin, { recursive: true, force: true });
       },
     };

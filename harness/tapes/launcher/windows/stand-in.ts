@@ -1,9 +1,9 @@
-import { copyFileSync, existsSync, linkSync, renameSync, writeFileSync } from 'node:fs';
+import { copyFileSync, existsSync, linkSync, readdirSync, renameSync, rmdirSync, unlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { cachePath } from '../../../codex/cache-path.ts';
 import { createScratch } from '../../../codex/scratch.ts';
 import { messageOf, TapeError } from '../../../errors.ts';
-import { packagePath } from '../../../files.ts';
+import { makeFolder, packagePath, requireFromPackage } from '../../../files.ts';
 import type * as builder from './single-executable.ts';
 
 /**
@@ -23,6 +23,34 @@ export function addExecutable(script: string): string {
   return path;
 }
 
+/**
+ * Windows does not delete an executable while it runs, under this name or that of another link. It does let it
+ * be moved, so such a one waits beside the scratch folders until a later call can delete it.
+ */
+export function removeExecutable(path: string): void {
+  const waiting = join(path, '../../../codex-tape.in-use');
+  if (!succeeds(() => unlinkSync(path))) {
+    succeeds(() => {
+      makeFolder(waiting);
+      renameSync(path, join(waiting, Math.random().toString(36).slice(2)));
+    });
+  } else if (existsSync(waiting)) {
+    succeeds(() => {
+      for (const name of readdirSync(waiting)) succeeds(() => unlinkSync(join(waiting, name)));
+      rmdirSync(waiting);
+    });
+  }
+}
+
+function succeeds(action: () => void): boolean {
+  try {
+    action();
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 /** The variable that makes `node PATH` work although PATH names an executable. */
 export function hookNode(): Record<string, string> {
   const flag = `--require ${JSON.stringify(packagePath('dist/windows-node-hook.cjs'))}`;
@@ -38,11 +66,8 @@ function cachedExecutable(): string {
 
   const scratch = createScratch(cachePath('launchers'));
   try {
-    const require = process.getBuiltinModule('node:module').createRequire(packagePath('package.json'));
-    (require('./dist/bundles/single-executable.cjs') as typeof builder).writeSingleExecutable(
-      scratch.root,
-      name,
-    );
+    const bundle = requireFromPackage(packagePath('dist/bundles/single-executable.cjs')) as typeof builder;
+    bundle.writeSingleExecutable(scratch.root, name);
     if (!existsSync(file)) renameSync(join(scratch.root, name), file);
   } catch (error) {
     if (existsSync(file)) return file;

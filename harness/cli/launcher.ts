@@ -17,7 +17,10 @@ export async function main({ socket: address, executable }: StandIn['address'], 
   const exit = await exited;
   if (exit.keepsStderrOpen) {
     const { spawn } = await import('node:child_process');
-    spawn(node, ['-e', 'process.stdin.resume()'], { stdio: [socket, 'ignore', 'inherit'], detached: IS_WINDOWS });
+    spawn(node, ['-e', 'process.stdin.resume()'], {
+      stdio: [socket, 'ignore', 'inherit'],
+      detached: IS_WINDOWS,
+    });
   }
   // Windows has no signals, and a process that is killed there exits with 1.
   if ('signal' in exit && !IS_WINDOWS) process.removeAllListeners(exit.signal).kill(process.pid, exit.signal);

@@ -21,7 +21,10 @@ let kernel: ReturnType<typeof loadKernel> | undefined;
  * Makes the job that has this name, unless it exists, and gives the function that puts a new process in it.
  * With `endsWithUs`, the system ends the job when this process ends, however that happens.
  */
-export function openJob(name: string, { endsWithUs }: { endsWithUs: boolean }): (pid: number | undefined) => void {
+export function openJob(
+  name: string,
+  { endsWithUs }: { endsWithUs: boolean },
+): (pid: number | undefined) => void {
   const { create, setLimits, open, assign, close } = (kernel ??= loadKernel());
   if (!jobs.has(name)) {
     const limits = Buffer.alloc(LIMITS.bytes);

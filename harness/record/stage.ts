@@ -54,7 +54,17 @@ export async function openStage(options: StageOptions): Promise<Stage> {
     startTrap(),
   ]);
   const isolation = settingsFor(backend.urls);
-  return new Stage(options, { model, scratch, backend, trap, patches, workspace, template, isolation, windows });
+  return new Stage(options, {
+    model,
+    scratch,
+    backend,
+    trap,
+    patches,
+    workspace,
+    template,
+    isolation,
+    windows,
+  });
 }
 
 /** Temporary homes, the scripted backend and the egress trap, with the Codex processes that run in them. */

@@ -39,7 +39,9 @@ export class RealSkills {
 
   #prune(value: Json): Json {
     if (Array.isArray(value))
-      return value.filter((item) => !this.#isNamedIn(stringAt(item, 'path') ?? '')).map((item) => this.#prune(item));
+      return value
+        .filter((item) => !this.#isNamedIn(stringAt(item, 'path') ?? ''))
+        .map((item) => this.#prune(item));
     if (!isObject(value)) return value;
     return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, this.#prune(item!)]));
   }

@@ -78,7 +78,7 @@ function hideChange({ path, before, after }: Change, redactor: Redactor): Change
 /** With `~` for the home folder, a path below it can still be pasted into a shell. */
 async function createRedactor(rules: RedactRule[]): Promise<Redactor> {
   const { Redactor } = await import('../redact/redactor.ts');
-  return new Redactor({ rules, env: process.env, paths: { [homeFolder()]: '~' } });
+  return new Redactor({ rules, envs: [process.env], paths: { [homeFolder()]: '~' } });
 }
 
 /** Redacts around the given file names and those on the command line, which must stay usable. */

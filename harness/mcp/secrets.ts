@@ -1,5 +1,6 @@
 import { readJson } from '../config/parse.ts';
-import { isOpaque, isPathOrUrl, kindOfName } from '../redact/names.ts';
+import { isOpaque, isPathOrUrl } from '../redact/looks.ts';
+import { kindOfName } from '../redact/names.ts';
 import { decodePercent, spellingsOf } from '../redact/spellings.ts';
 import { mapJson, type Json } from '../wire/json.ts';
 import { forwardedVariables, type Entry } from './entry.ts';

@@ -24,6 +24,41 @@ export function isToolData(path: Path): boolean {
   return path.includes('arguments') || path.includes('structuredContent');
 }
 
+/** Fields of prompts, answers, patches, commands and output, where Codex only passes on what it was given. */
+const CONTENT_KEYS = new Set<string | number>([
+  'aggregatedOutput',
+  'answers',
+  'baseInstructions',
+  'changes',
+  'command',
+  'commandActions',
+  'content',
+  'contentItems',
+  'delta',
+  'deltaBase64',
+  'developerInstructions',
+  'diff',
+  'explanation',
+  'fileChanges',
+  'objective',
+  'outputSchema',
+  'plan',
+  'preview',
+  'prompt',
+  'query',
+  'questions',
+  'review',
+  'stderr',
+  'stdin',
+  'stdout',
+  'summary',
+  'text',
+]);
+
+export function isContent(path: Path): boolean {
+  return isToolData(path) || path.some((key) => CONTENT_KEYS.has(key));
+}
+
 /** The thread that a frame names. A response often names none and belongs to its request's. */
 export function threadIdOf(frame: Frame): string | undefined {
   const body = frame.params ?? frame.result;

@@ -7,6 +7,8 @@ export const PRIVATE_FIELDS = new Map<string, PrivateKind>([
   ['userCode', 'secret'],
   ['pairingCode', 'secret'],
   ['manualPairingCode', 'secret'],
+  // The remote in a thread's `gitInfo`.
+  ['originUrl', 'secret'],
   ['workspaceName', 'id'],
   ['credentialId', 'id'],
   ['creatorName', 'id'],
@@ -63,14 +65,17 @@ export const VOCABULARY_FIELDS = new Set([
   'type',
 ]);
 
+/** Fields and variables that name a real folder, so that a home at their start gives a user's name. */
+export const FOLDER_KEYS = new Set(['cwd', 'cwds', 'codexHome', 'HOME', 'USERPROFILE', 'CODEX_HOME']);
+
 /** Codex addresses its agents as `/root` and `/root/worker`, which are not folders. */
 export const AGENT_PATH_FIELDS = new Set(['agentPath', 'agent_path', 'author', 'recipient']);
 
-/** A dotted name inside Codex's config at which every value may be a credential, whatever it is called. */
+/** A dotted name inside Codex's config at which a value may be a credential, whatever it is called. */
 export const CREDENTIAL_TABLE = /mcp_?server.*\.(?:env|headers)\.|(?<!env_)http_?headers\.|\.query_params\./i;
 
-/** What a thread says of the user's checkout. Its remote loses only its credentials, like any URL. */
-export const CHECKOUT_FIELD = /\.gitInfo\.(?:branch|sha)$/;
+/** What a thread says of the user's checkout. */
+export const CHECKOUT_FIELD = /\.gitInfo\.(?:branch|sha|originUrl)$/;
 
 /** This table maps a header to the name of the variable that holds its value. */
 export const VARIABLE_TABLE = 'env_http_headers';

@@ -1,27 +1,36 @@
-import { holdsIds, LOOPBACK_HOST, UUID } from '../protocol/ids.ts';
+import { parseInvocation } from '../protocol/command-line.ts';
+import { continuesStream } from '../protocol/deltas.ts';
+import { holdsIds, isContent, isToolData, LOOPBACK_HOST, UUID, UUID_LENGTH } from '../protocol/ids.ts';
 import { isNumberedId, renumberedId } from '../protocol/placeholders.ts';
 import { STEADY_TEXTS, ticksPerSecond, volatilityOf } from '../protocol/volatile.ts';
 import { entriesOf, isFrameEntry, toRecording, type Entry, type Recording } from '../recording/format.ts';
+import { ScriptText } from '../redact/script-text.ts';
 import { kindOf, methodOf } from '../wire/frame.ts';
-import { mapJson, stringAt, type Json, type JsonMapper } from '../wire/json.ts';
+import { mapJson, stringAt, type Json, type JsonMapper, type JsonObject } from '../wire/json.ts';
 import type { Path } from '../wire/path.ts';
 
 const FIRST_SECOND = Date.UTC(2026, 0, 1) / 1000;
-const LOOPBACK_PORT = new RegExp(String.raw`(?<=${LOOPBACK_HOST})\d{5}\b`, 'g');
 /** Ports from here on are handed out at random. */
 const FIRST_EPHEMERAL_PORT = 32_768;
-const SHORTEST_MATCH = '[::1]:32768'.length;
+const SHORTEST_MATCH = '[::1]:4601'.length;
+/** A UUID, a port, or one of the `STEADY_TEXTS`. The first two are groups. */
+const RUN_VALUE = new RegExp(
+  [
+    `(${UUID.source.replaceAll('a-f', 'a-fA-F')})`,
+    String.raw`(?<=${LOOPBACK_HOST})(\d{4,5})\b`,
+    ...STEADY_TEXTS.map(([pattern]) => pattern.source),
+  ].join('|'),
+  'g',
+);
 
 /**
  * Replaces ids, ports and clocks with numbers that come out the same in every run, so that `git diff` shows
  * what changed. The clock advances one second for each client request: a new notification shifts nothing.
  */
-export function renumber(recording: Recording): Recording {
+export function renumber(recording: Recording, script = new ScriptText()): Recording {
   const entries = entriesOf(recording);
-  const ids = protocolIds(entries);
-  const uuid = numbering(renumberedId);
-  const port = numbering((n) => String(4600 + n));
-  const digits = numbering((n) => String(1000 + n));
+  const replacements = replacementsOf(entries, script);
+  const digits = new Map<string, string>();
   const clocks = new Map<string, number>();
   let second = FIRST_SECOND;
   let fromServer = false;
@@ -29,10 +38,10 @@ export function renumber(recording: Recording): Recording {
 
   function text(value: string): string {
     if (value.length < SHORTEST_MATCH) return value;
-    if (ids.has(value)) return uuid(value);
-    return STEADY_TEXTS.reduce((result, [pattern, fixed]) => result.replace(pattern, fixed), value)
-      .replace(LOOPBACK_PORT, (found) => (Number(found) < FIRST_EPHEMERAL_PORT ? found : port(found)))
-      .replace(UUID, (found) => (ids.has(found) ? uuid(found) : found));
+    return (
+      (value.length === UUID_LENGTH && replacements.get(value)) ||
+      value.replace(RUN_VALUE, (found) => replacements.get(found) ?? found)
+    );
   }
 
   /** The same reading on the same thread, turn or item stays the same wherever it is repeated. */
@@ -47,9 +56,12 @@ export function renumber(recording: Recording): Recording {
   const mapper: JsonMapper = {
     key: text,
     leaf(value, path, parent) {
-      const volatility = fromServer ? volatilityOf(path, method) : undefined;
-      if (typeof value === 'string')
-        return volatility === 'digits' && /^\d+$/.test(value) ? digits(value) : text(value);
+      if (typeof value === 'string' && !/^\d+$/.test(value)) return text(value);
+      const volatility = fromServer && !isContent(path) ? volatilityOf(path, method) : undefined;
+      if (volatility === 'digits' && typeof value === 'string') {
+        if (!digits.has(value)) digits.set(value, String(1001 + digits.size));
+        return digits.get(value)!;
+      }
       if (typeof value !== 'number') return value;
       if (volatility === 'duration') return 1;
       // A reading keeps its unit, so that a release which changes the unit can be told apart.
@@ -70,26 +82,68 @@ export function renumber(recording: Recording): Recording {
   );
 }
 
-/** The UUIDs that name something in the protocol. One in a message or a tool's data is the user's to keep. */
-function protocolIds(entries: Entry[]): Set<string> {
-  const ids = new Set<string>();
-  const collect: JsonMapper = {
-    leaf(value, path) {
-      if (typeof value !== 'string' || ids.has(value) || !holdsIds(path, value)) return value;
-      // The redactor's placeholders are numbered already.
-      for (const id of value.match(UUID) ?? []) if (!isNumberedId(id)) ids.add(id);
-      return value;
-    },
-  };
-  for (const entry of entries) if (isFrameEntry(entry)) mapJson(entry.frame, collect);
-  return ids;
+/** What is known about a value that may have been made up by the run. */
+interface Origin {
+  kind: 'id' | 'port' | 'text';
+  /** Whether it is the protocol's. This is `false` for good once it shows to be the author's. */
+  isProtocols?: boolean;
 }
 
-function numbering(format: (n: number) => string): (value: string) => string {
-  const seen = new Map<string, string>();
-  return (value) => {
-    let number = seen.get(value);
-    if (number === undefined) seen.set(value, (number = format(seen.size + 1)));
-    return number;
+/**
+ * The values that the run made up, each with what replaces it. A value that a prompt, a patch or a command's output
+ * held first is the author's, and stays. One that the protocol made is replaced wherever it is repeated, since a
+ * client that quotes its thread's id will quote the renumbered one on replay.
+ */
+function replacementsOf(entries: Entry[], script: ScriptText): Map<string, string> {
+  const origins = new Map<string, Origin>();
+  let isServer = true;
+  entries.forEach((entry, index) => {
+    const before = entries[index - 1];
+    if (entry.kind === 'server' && before?.kind === 'server' && continuesStream(before.frame, entry.frame))
+      return;
+    if (entry.kind === 'meta') isServer = parseInvocation(entry.meta.cmd?.slice(1) ?? []).serves;
+    const object: JsonObject =
+      entry.kind === 'meta' ? entry.meta : entry.kind === 'note' ? entry.note : entry.frame;
+
+    function leaf(value: Json, path: Path): Json {
+      if (typeof value !== 'string' || value.length < SHORTEST_MATCH) return value;
+      // Outside its frames, a server prints only its log. Another command prints its prompt and its answer.
+      const isQuoted = isFrameEntry(entry) ? isContent(path) : !isServer || isToolData(path);
+      for (const { 0: found, 1: id, 2: port } of value.matchAll(RUN_VALUE)) {
+        const origin = origins.get(found) ?? { kind: id ? 'id' : port ? 'port' : 'text' };
+        origins.set(found, origin);
+        // A port of the config may be a fixed one, so any text that names it keeps it.
+        if (port && (isQuoted || Number(port) < FIRST_EPHEMERAL_PORT)) origin.isProtocols = false;
+        else if (isQuoted || isNumberedId(found)) origin.isProtocols ??= false;
+        else if (id && isFrameEntry(entry) && holdsIds(path, value)) origin.isProtocols ??= true;
+        else if (!id) origin.isProtocols ??= port !== undefined || entry.kind !== 'client';
+      }
+      return value;
+    }
+    mapJson(object, { leaf });
+  });
+
+  const replacements = new Map<string, string>();
+  const isKept = (value: string) =>
+    origins.has(value) && (!origins.get(value)!.isProtocols || script.holds(value));
+  const next = { id: series(renumberedId, isKept), port: series((n) => String(4600 + n), isKept) };
+  for (const [value, { kind }] of origins) {
+    if (isKept(value)) continue;
+    replacements.set(
+      value,
+      kind === 'text'
+        ? STEADY_TEXTS.reduce((text, [pattern, fixed]) => text.replace(pattern, fixed), value)
+        : next[kind](),
+    );
+  }
+  return replacements;
+}
+
+/** Counts from 1, and passes over the values that stand for themselves. */
+function series(format: (n: number) => string, isTaken: (value: string) => boolean): () => string {
+  let count = 0;
+  return () => {
+    while (isTaken(format(++count)));
+    return format(count);
   };
 }

@@ -6,6 +6,8 @@ import type { Finding } from '../findings.ts';
 import type { Recording } from '../recording/format.ts';
 import { Redactor } from '../redact/redactor.ts';
 import type { JsonObject } from '../wire/json.ts';
+import { ScriptText } from '../redact/script-text.ts';
+import type { Json } from '../wire/json.ts';
 import type { Capture } from './capture.ts';
 import type { Home } from './homes.ts';
 import { lostAllOutput } from './lost-output.ts';
@@ -66,9 +68,10 @@ export function resultOf(observed: Observed, { live, home, redact: rules }: Stag
     return { process: capture.toProcess(), lifetime: capture.lifetime, config, account };
   });
   const raw = { path: '', processes: withSetup(captured, model.served) };
-  const env = Object.assign({}, process.env, ...launches.map(({ clientEnv }) => clientEnv)) as Environment;
-  const redactor = new Redactor({ paths, rules, env, reduce: live || home !== undefined });
-  const recording = renumber(redactor.recording(raw));
+  const envs = [process.env, ...launches.map(({ clientEnv }) => clientEnv)];
+  const script = new ScriptText(model.served.flatMap(({ steps }) => steps.map(({ step }) => step as Json)));
+  const redactor = new Redactor({ paths, rules, envs, script, reduce: live || home !== undefined });
+  const recording = renumber(redactor.recording(raw), script);
   const redact = (text: string) => redactor.text(text);
 
   const unserved = raw.processes

@@ -3,10 +3,14 @@ import { isObject, stringifyJson, type Json, type JsonObject } from '../wire/jso
 import { FORMAT, type Meta, type Note } from './format.ts';
 
 const isString = (value: Json | undefined) => typeof value === 'string';
+const isListOfStrings = (value: Json) => Array.isArray(value) && value.every(isString);
+const isObjectOfStrings = (value: Json) => isObject(value) && Object.values(value).every(isString);
 
 const META_TYPES: [key: string, expected: string, fits: (value: Json) => boolean][] = [
-  ['cmd', 'a list of strings', (value) => Array.isArray(value) && value.every(isString)],
-  ['env_extra', 'an object of strings', (value) => isObject(value) && Object.values(value).every(isString)],
+  ['cmd', 'a list of strings', isListOfStrings],
+  ['env_extra', 'an object of strings', isObjectOfStrings],
+  ['folders', 'an object of strings', isObjectOfStrings],
+  ['verbatim', 'a list of strings', isListOfStrings],
   ['cwd', 'a string', isString],
   ['format', 'a whole number', Number.isInteger],
   ['codex', 'a string', isString],

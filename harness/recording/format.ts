@@ -27,6 +27,10 @@ export interface Meta extends JsonObject {
   live?: boolean;
   /** Made with the config and skills of a real home. */
   home?: boolean;
+  /** Other names for placeholders such as `/workspace`, where the traffic holds that very text. */
+  folders?: Record<string, string>;
+  /** Texts of the model script that look private or like a placeholder, and stand for themselves. */
+  verbatim?: string[];
 }
 
 /** Anything that is not a frame. A note that another tool wrote as a string reads as a `step`. */

@@ -1,15 +1,15 @@
 import { isUtf8 } from 'node:buffer';
 import { posix } from 'node:path';
-import { isMasked, TEMP } from '../protocol/placeholders.ts';
 import type { RedactRule } from '../config/config.ts';
-import type { PrivateKind } from '../protocol/private.ts';
-import { mapJson, typeOf, type JsonObject } from '../wire/json.ts';
+import { isMasked, TEMP } from '../protocol/placeholders.ts';
+import { mapJson, typeOf, type Json, type JsonObject } from '../wire/json.ts';
 import { isWithin, type Path } from '../wire/path.ts';
 import { anyOf } from '../wire/regexp.ts';
-import { fieldAt, type Field } from './fields.ts';
-import { PatternDetector } from './patterns/pattern-detector.ts';
+import { fieldAt, type Field, type PrivateField } from './fields.ts';
 import { KnownValues } from './known-values.ts';
-import { isOpaque } from './names.ts';
+import { isOpaque, isPathOrUrl, SCHEME } from './looks.ts';
+import { PatternDetector } from './patterns/pattern-detector.ts';
+import { ScriptText } from './script-text.ts';
 import { disentangle, eachMatch, replaceSpans, spanAt, type Span, type Substitute } from './span.ts';
 import { decodeBase64, spellingsOf } from './spellings.ts';
 
@@ -19,14 +19,23 @@ const REMEMBERED = { length: 256, texts: 20_000 };
 /** Finds the private values and the placeholders in a text or a frame, by their look, their place or being known. */
 export class Detector {
   readonly known = new KnownValues();
+  readonly script: ScriptText;
   readonly #rules: RegExp[];
   readonly #remembered = new Map<string, Span[]>();
   readonly #patterns = new PatternDetector();
 
-  constructor(rules: RedactRule[] = []) {
+  constructor(rules: RedactRule[] = [], script = new ScriptText()) {
+    this.script = script;
     this.#rules = rules.map(
       ({ pattern, value = '' }) => new RegExp(pattern ?? anyOf(spellingsOf(value)), 'gm'),
     );
+  }
+
+  /** From now on, a value that this script holds is left alone unless it is known to be private. */
+  spare(script: Json | undefined): void {
+    if (script === undefined) return;
+    this.script.add(script);
+    this.#remembered.clear();
   }
 
   /** The spans of a text, in order and apart. */
@@ -50,16 +59,17 @@ export class Detector {
     });
   }
 
-  /** Remembers what was found by its look or its place, so that it is also found without them. */
+  /**
+   * Remembers a value, so that it is also found where nothing gives it away. A guess may be wrong, so of those only a
+   * secret is remembered that no ordinary text would hold.
+   */
   learn({ kind, value, basis }: Span): void {
-    if (basis !== 'guess' && basis !== 'field') return;
-    if (kind === 'user' || kind === 'host') this.known.addName(kind, value);
-    else if (kind === 'path' && value !== TEMP) this.known.addName('user', posix.basename(value));
-    else if (
-      (kind === 'secret' || kind === 'id') &&
-      (basis === 'field' || value.length >= 12 || isOpaque(value))
-    ) {
-      this.known.addSecret(kind, value);
+    if (kind === 'secret' || kind === 'id') {
+      const isSure = basis === 'field' || basis === 'credential';
+      if (isSure || (basis === 'guess' && isDistinctive(value))) this.known.addSecret(kind, value);
+    } else if (basis === 'field') {
+      if (kind === 'user' || kind === 'host') this.known.addName(kind, value);
+      else if (kind === 'path' && value !== TEMP) this.known.addName('user', posix.basename(value));
     }
   }
 
@@ -71,29 +81,26 @@ export class Detector {
   #rewriteText(text: string, field: Field | 'key', substitute: Substitute, path: Path): string {
     if (field === 'base64') return this.#rewriteBase64(text, substitute, path);
     let spans = this.find(text);
-    if (field === 'text' || field === 'key' || field === 'vocabulary' || field === 'agent-path') {
-      if (spans.length === 0) return text;
-      if (field === 'agent-path' && /^\/root(?:\/\w+){0,16}$/.test(text)) return text;
-      const isCodexWord =
-        field === 'vocabulary' ? /^\w[\w/.-]*$/.test(text) : field === 'key' && /^\w*$/.test(text);
-      if (isCodexWord) spans = spans.filter(({ basis }) => basis !== 'word');
-    } else {
-      spans = this.#coverField(text, field, spans);
+    if (typeof field === 'object') spans = this.#coverField(text, field, spans);
+    else if (spans.length === 0 || (field === 'agent-path' && /^\/root(?:\/\w+){0,16}$/.test(text)))
+      return text;
+    else if (field === 'folder') spans = spans.map(confirmHome);
+    else if (field === 'vocabulary' ? /^\w[\w/.-]*$/.test(text) : field === 'key' && /^\w*$/.test(text)) {
+      spans = spans.filter(({ basis }) => basis !== 'word');
     }
     return replaceSpans(text, spans, substitute, path);
   }
 
   /** A private field is hidden as a whole, but for the `Bearer` before a token. */
-  #coverField(text: string, field: PrivateKind | 'setting', spans: Span[]): Span[] {
-    const start = /^(?:Bearer|Basic|Token) +(?=\S)/i.exec(text)?.[0].length ?? 0;
+  #coverField(text: string, { kind, basis }: PrivateField, spans: Span[]): Span[] {
+    const start = SCHEME.exec(text)?.[0].length ?? 0;
     const value = text.slice(start);
     const [only] = spans;
     if (only?.start === start && only.end === text.length && only.basis !== 'word') {
-      return only.basis === 'guess' && only.kind !== 'path' ? [{ ...only, basis: 'field' }] : spans;
+      return only.basis === 'guess' && only.kind !== 'path' ? [{ ...only, basis }] : spans;
     }
-    if (isMasked(value)) return spans;
-    if (field === 'setting') return [spanAt(start, value, 'secret', isOpaque(value) ? 'field' : 'setting')];
-    return [spanAt(start, value, field, 'field')];
+    if (isMasked(value) || (!this.known.has(value) && this.script.holds(value))) return spans;
+    return [spanAt(start, value, kind, basis)];
   }
 
   /** Files and output travel as base64. What is not text, such as an image, stays as it is. */
@@ -108,8 +115,23 @@ export class Detector {
     const found = this.#patterns.find(text);
     this.known.find(text, found);
     for (const rule of this.#rules) {
-      eachMatch(rule, text, ({ 0: value, index }) => found.push(spanAt(index, value, 'secret', 'known')));
+      eachMatch(rule, text, ({ 0: value, index }) => found.push(spanAt(index, value, 'secret', 'rule')));
     }
-    return disentangle(found);
+    return disentangle(
+      found.filter(
+        ({ start, end, basis }) => basis !== 'guess' || !this.script.holds(text.slice(start, end)),
+      ),
+    );
   }
+}
+
+function isDistinctive(value: string): boolean {
+  return isOpaque(value) || (value.length >= 16 && !/\s/.test(value) && !isPathOrUrl(value));
+}
+
+/** What looks like a home is one, where the protocol names a folder. */
+function confirmHome(span: Span): Span {
+  return span.start === 0 && span.kind === 'path' && span.basis === 'guess'
+    ? { ...span, basis: 'field' }
+    : span;
 }

@@ -1,7 +1,7 @@
 import { HOME, isMasked, isPlaceholderPath, TEMP } from '../protocol/placeholders.ts';
 import { MADE_UP_VALUES, type PrivateKind } from '../protocol/private.ts';
 import { TextSearch, SHORTEST_TEXT } from './text-search.ts';
-import { isCommonWord, isPathOrUrl } from './names.ts';
+import { isCommonWord, isPathOrUrl } from './looks.ts';
 import { startOfPath, toPosix } from './patterns/folders.ts';
 import { eachMatch, spanAt, startsWord, type Span } from './span.ts';
 import { spellingsOf } from './spellings.ts';
@@ -29,6 +29,7 @@ export class KnownValues {
   readonly #search = new TextSearch<Meaning>();
   readonly #kinds = new Map<string, PrivateKind>();
   readonly #roles = new Map<string, Role>();
+  readonly #ownPlaceholders = new Set<string>();
   readonly #pending: [spelling: string, meaning: Meaning][] = [];
   #adopted = 0;
   #hasVagueName = false;
@@ -39,8 +40,13 @@ export class KnownValues {
     return this.#longest;
   }
 
-  addSecret(kind: PrivateKind, value: string): void {
-    const isVague = value.length < 6 || isCommonWord(value) || isMasked(value) || MADE_UP_VALUES.has(value);
+  has(value: string): boolean {
+    return this.#kinds.has(value);
+  }
+
+  addSecret(kind: PrivateKind, value: string, shortest = 6): void {
+    const isVague =
+      value.length < shortest || isCommonWord(value) || isMasked(value) || MADE_UP_VALUES.has(value);
     if (isVague || this.#kinds.has(value) || (isPathOrUrl(value) && !value.startsWith('http'))) return;
     this.#kinds.set(value, kind);
     this.#spell(value, { kind, value, basis: 'known' });
@@ -64,6 +70,7 @@ export class KnownValues {
   /** The first role that a folder is given holds. */
   addFolder(path: string, role: Role): void {
     const folder = toPosix(path);
+    if (folder === role.placeholder) this.#ownPlaceholders.add(folder);
     if (folder === '/' || folder.length > MAX_PATH || folder === role.placeholder || this.#roles.has(folder))
       return;
     this.#roles.set(folder, role);
@@ -79,6 +86,11 @@ export class KnownValues {
   /** A placeholder that the caller chose is found like the usual ones. */
   addPlaceholderPath(value: string): void {
     if (!isPlaceholderPath(value)) this.#spell(value, { kind: 'path', value, basis: 'placeholder' });
+  }
+
+  /** Whether a folder such as `/workspace` really lies there, as it does in many containers. */
+  isItsOwnPlaceholder(folder: string): boolean {
+    return this.#ownPlaceholders.has(folder);
   }
 
   roleOf(folder: string): Role | undefined {
@@ -122,7 +134,7 @@ export class KnownValues {
   #findVagueNames(text: string, found: Span[]): void {
     const take = (start: number, name: string) => {
       const kind = this.#kinds.get(name);
-      if (kind) found.push(spanAt(start, name, kind, 'word'));
+      if (kind) found.push(spanAt(start, name, kind));
     };
     eachMatch(LABELLED, text, ({ 0: whole, 1: value, 2: name = value ?? '', index }) =>
       take(index + whole.length - name.length, name),

@@ -5,18 +5,18 @@ import { CODEX_HOME, HOME, isPlaceholderPath, TEMP, WORKSPACE } from '../protoco
 import { isAbsolutePath } from '../wire/file-path.ts';
 import { isObject, stringAt, valueAt, type JsonObject } from '../wire/json.ts';
 import type { KnownValues } from './known-values.ts';
-import { kindOfName } from './names.ts';
+import { isSecretVariable } from './names.ts';
 import { toPosix } from './patterns/folders.ts';
 
 export interface Machine {
   /** Real folders, each with the path that stands in for it, such as `/workspace`. */
   paths?: Record<string, string>;
-  /** The values of its secret-looking variables are hidden wherever they occur. */
-  env?: Record<string, string | undefined>;
+  /** The environment of each launch. The value of a variable with a secret's name is hidden wherever it occurs. */
+  envs?: Record<string, string | undefined>[];
 }
 
 /** Learns the given folders and variables, and this machine's home, temporary folder, user and name. */
-export function learnMachine(known: KnownValues, { paths = {}, env = {} }: Machine): void {
+export function learnMachine(known: KnownValues, { paths = {}, envs = [] }: Machine): void {
   for (const [folder, placeholder] of [
     ...Object.entries(paths),
     [homeFolder(), HOME],
@@ -33,8 +33,8 @@ export function learnMachine(known: KnownValues, { paths = {}, env = {} }: Machi
   } catch {
     // A container may run as a number that has no name.
   }
-  for (const [name, value] of Object.entries(env)) {
-    if (value && kindOfName(name) === 'secret') known.addSecret('secret', value);
+  for (const [name, value] of envs.flatMap((env) => Object.entries(env))) {
+    if (value && isSecretVariable(name)) known.addSecret('secret', value);
   }
 }
 

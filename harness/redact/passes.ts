@@ -1,6 +1,6 @@
 import { HOME, TEMP } from '../protocol/placeholders.ts';
 import type { PrivateKind } from '../protocol/private.ts';
-import type { JsonObject } from '../wire/json.ts';
+import { valueAt, type JsonObject } from '../wire/json.ts';
 import type { Path } from '../wire/path.ts';
 import type { Detector } from './detector.ts';
 import { learnFolders } from './machine.ts';
@@ -36,6 +36,8 @@ export interface Survey {
   ends: Set<number>;
   /** Whether to reduce host-specific results. */
   reduce: boolean;
+  /** The placeholders that the lines hold already. */
+  placeholders: Set<string>;
   /** Whether some line is sure to change. If not, one may still. */
   sawLeak: boolean;
 }
@@ -55,8 +57,10 @@ export class Passes {
   /** Learns what is private, and which placeholders are in use. */
   survey(lines: Iterable<Line>): Survey {
     let sawLeak = false;
+    const placeholders = new Set<string>();
     const learn = (span: Span): undefined => {
-      sawLeak ||= span.basis !== 'placeholder';
+      if (span.basis === 'placeholder') placeholders.add(span.value);
+      else sawLeak = true;
       this.#learn(span);
     };
     const streams = new OpenStreams(this.#detector, learn);
@@ -64,16 +68,22 @@ export class Passes {
     let index = 0;
     for (const { content } of lines) {
       streams.endAt(content);
+      this.#detector.spare(valueAt(content._meta, 'verbatim'));
       learnFolders(this.#detector.known, content);
       reduce ||= showsRealUse(content);
       const chunk = chunkOf(content);
       this.#detector.rewrite(content, learn, chunk?.path);
       if (chunk) streams.push(chunk, index, { text: chunk.text, done: ignore });
+      // Replay rewrites each chunk on its own, where `/workspace` may be the start of `/workspaces`.
+      if (chunk?.text.includes('/')) {
+        for (const span of this.#detector.find(chunk.text))
+          if (span.basis === 'placeholder') placeholders.add(span.value);
+      }
       index++;
     }
     streams.endAll();
     this.#detector.adopt();
-    return { ends: streams.ends, reduce, sawLeak };
+    return { ends: streams.ends, reduce, placeholders, sawLeak };
   }
 
   /** Yields the same lines in order, redacted. A chunk of a stream holds back the lines behind it until it is settled. */
@@ -133,11 +143,19 @@ export class Passes {
 
   readonly #substitute = ({ kind, value, basis }: Span, text: string): string | undefined => {
     if (basis === 'placeholder') return undefined;
+    // Where nothing else shows how far a secret went, replay takes a placeholder for one word.
+    if (basis === 'known' && kind === 'secret' && text.includes(' '))
+      return text.replace(/\S+/g, (word) => this.placeholders.of(kind, word));
     if (kind !== 'path') return this.placeholders.of(kind, value);
     const { placeholder, isNumbered } =
       this.#detector.known.roleOf(value) ??
       (value === TEMP ? { placeholder: TEMP, isNumbered: false } : { placeholder: HOME, isNumbered: true });
-    return respell(isNumbered ? this.placeholders.ofFolder(placeholder, value) : placeholder, text);
+    return respell(
+      isNumbered
+        ? this.placeholders.ofFolder(placeholder, value)
+        : this.placeholders.ofGivenFolder(placeholder),
+      text,
+    );
   };
 }
 

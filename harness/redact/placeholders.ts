@@ -17,6 +17,7 @@ export function findPlaceholders(text: string, found: Span[]): void {
 export class Placeholders {
   readonly #given = new Map<string, string>();
   readonly #taken = new Set<string>();
+  #folders: [from: string, to: string][] = [];
   readonly #counts = new Map<string, number>();
 
   /** Keeps a placeholder that the input already holds from standing for a second value. */
@@ -32,6 +33,18 @@ export class Placeholders {
 
   ofFolder(role: string, folder: string): string {
     return this.#assign(role, folder, (number) => numberedFolder(role, number));
+  }
+
+  /** Gives folders such as `/workspace` other names, for `ofGivenFolder`. */
+  rename(folders: Record<string, string>): void {
+    this.#folders = Object.entries(folders);
+    for (const [, name] of this.#folders) this.reserve(name);
+  }
+
+  /** A placeholder that the caller chose, which may lie in a folder that was renamed. */
+  ofGivenFolder(path: string): string {
+    const [from, to] = this.#folders.find(([folder]) => `${path}/`.startsWith(`${folder}/`)) ?? [path, path];
+    return to + path.slice(from.length);
   }
 
   #assign(series: string, value: string, format: (number: number) => string): string {

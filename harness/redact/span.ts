@@ -5,16 +5,18 @@ import { decodePercent } from './spellings.ts';
 /** How a span was found. Where two cover the same text, the lower number wins. */
 const BASES = {
   placeholder: 0,
-  /** It was learnt elsewhere, or fits a rule of the user's. */
-  known: 1,
+  /** It fits a rule of the user's. */
+  rule: 1,
+  /** It says what it is, as a key with its vendor's prefix does. */
+  credential: 2,
+  /** It is this machine's, or was learnt elsewhere. */
+  known: 3,
   /** It is a known user or host name, which may also be a word of the protocol. */
-  word: 2,
+  word: 4,
   /** It fills a private field. */
-  field: 3,
-  /** It stands where a credential would, and is too plain to be looked for elsewhere. */
-  setting: 4,
+  field: 5,
   /** It looks private. */
-  guess: 5,
+  guess: 6,
 };
 type Basis = keyof typeof BASES;
 
@@ -36,8 +38,8 @@ export function spanAt(start: number, value: string, kind: PrivateKind, basis: B
 }
 
 /** A secret inside a URL. */
-export function encodedSpanAt(start: number, text: string, basis: Basis = 'guess'): Span {
-  return { ...spanAt(start, text, 'secret', basis), value: decodePercent(text) };
+export function encodedSpanAt(start: number, text: string): Span {
+  return { ...spanAt(start, text, 'secret'), value: decodePercent(text) };
 }
 
 /** Calls back for each match. Unlike `matchAll` it does not copy the pattern, which dominates on short texts. */

@@ -1,7 +1,6 @@
 import { LOOPBACK_HOST, UUID } from '../protocol/ids.ts';
 import { HOME, TEMP } from '../protocol/placeholders.ts';
 import type { PrivateKind } from '../protocol/private.ts';
-import { isCommonWord } from './names.ts';
 import { findFolders } from './patterns/folders.ts';
 import { findPlaceholders } from './placeholders.ts';
 import { disentangle, eachMatch, matchAt, type Span } from './span.ts';
@@ -69,11 +68,16 @@ export function fillTemplate(
   return { text, fillings: [...fillings.values()] };
 }
 
-function holesOf(recorded: string): Hole[] {
+/** The placeholders in a text, those of folders included. */
+export function placeholdersIn(text: string): Span[] {
   const spans: Span[] = [];
-  findPlaceholders(recorded, spans);
-  findFolders(recorded, spans);
-  const placeholders = disentangle(spans.filter(({ basis }) => basis === 'placeholder'));
+  findPlaceholders(text, spans);
+  findFolders(text, spans);
+  return disentangle(spans.filter(({ basis }) => basis === 'placeholder'));
+}
+
+function holesOf(recorded: string): Hole[] {
+  const placeholders = placeholdersIn(recorded);
   const holes = placeholders.flatMap(({ start, end, kind, value }, index): Hole[] => {
     if (kind !== 'path' || value.startsWith(HOME)) return [{ start, end, kind }];
     const segments = value === TEMP ? segmentsOf(recorded, end, placeholders[index + 1]) : [];
@@ -150,8 +154,7 @@ function mayFill(kind: Hole['kind'], value: string, isWholeField: boolean): bool
   if (kind === 'folder' || kind === 'path') return !value.includes('\n');
   if (kind === 'word') return !/[\s\\/]/.test(value);
   if (NO_VALUE.test(value) || (kind === 'email' && !/@|%40/.test(value))) return false;
-  if (isWholeField) return true;
-  return !/\s/.test(value) && (kind === 'user' || kind === 'host' || !isCommonWord(value));
+  return isWholeField || !/\s/.test(value);
 }
 
 function isHome(span: Span | undefined, end: number): boolean {

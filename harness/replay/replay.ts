@@ -1,6 +1,7 @@
 import type { Config, MatchConfig } from '../config/config.ts';
 import type { Finding } from '../findings.ts';
 import type { RecordedProcess, Recording } from '../recording/format.ts';
+import { FileWriter } from './files/apply.ts';
 import type { Binding } from './match/live-values.ts';
 import { Privacy } from './match/privacy.ts';
 import { findingOf, type Mismatch } from './play/mismatch.ts';
@@ -25,6 +26,7 @@ export class Replay {
   readonly stallTimeout: number;
   readonly applyFiles: boolean;
   readonly privacy: Privacy;
+  readonly files: FileWriter;
   readonly #match: MatchConfig;
 
   constructor(
@@ -37,6 +39,7 @@ export class Replay {
     this.stallTimeout = stallTimeout;
     this.applyFiles = applyFiles;
     this.privacy = new Privacy(redact);
+    this.files = new FileWriter(recording, this.privacy);
     this.#match = match;
   }
 

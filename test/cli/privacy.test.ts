@@ -40,7 +40,7 @@ t.test('an error hides secrets, and names the file as it was typed', async (t) =
 
 t.test('a diff of raw recordings hides values that are private by their place', async (t) => {
   const raw = (n) => {
-    const server = { env: { REGION: `hush${'h'.repeat(n)}` }, args: ['--api-key', `hush-flag-${n}`] };
+    const server = { env: { REGION: `hush${n}x` }, args: ['--api-key', `hush-flag-${n}`] };
     return jsonl([
       { _sent: { id: 1, method: 'thread/start', params: { config: { mcp_servers: { x: server } } } } },
       { _sent: { id: 2, method: 'config/value/write', params: { keyPath: 'a.token', value: `hush-${n}` } } },

@@ -161,10 +161,10 @@ t.test('a field is private by its name or its place, and its value everywhere', 
     { _note: 'first-value second-value-2 third-value debug' },
     {
       _sent: {
-        params: { config: { mcp_servers: { a: server }, 'mcp_servers.b.http_headers.X-Team': 'red' } },
+        params: { config: { mcp_servers: { a: server }, 'mcp_servers.b.http_headers.X-Team': 'r3dTeam' } },
       },
     },
-    { _sent: { params: { keyPath: 'mcp_servers.c.env', value: { TEAM: 'red' } } } },
+    { _sent: { params: { keyPath: 'mcp_servers.c.env', value: { TEAM: 'r3dTeam' } } } },
     { id: 1, result: { headers: { Authorization: 'Bearer third-value' }, accountId: 'acct-of-pilar' } },
   ]);
   t.equal(result[0]._note, 'redacted-secret-1 redacted-secret-2 redacted-secret-3 debug');
@@ -172,12 +172,12 @@ t.test('a field is private by its name or its place, and its value everywhere', 
     mcp_servers: {
       a: {
         args: ['--token', 'redacted-secret-1', '--port', '80'],
-        env: { LEVEL: 'redacted-secret-4', DB: 'redacted-secret-2' },
+        env: { LEVEL: 'debug', DB: 'redacted-secret-2' },
       },
     },
-    'mcp_servers.b.http_headers.X-Team': 'redacted-secret-5',
+    'mcp_servers.b.http_headers.X-Team': 'redacted-secret-4',
   });
-  t.same(result[2]._sent.params.value, { TEAM: 'redacted-secret-5' });
+  t.same(result[2]._sent.params.value, { TEAM: 'redacted-secret-4' });
   t.same(result[3].result, {
     headers: { Authorization: 'Bearer redacted-secret-3' },
     accountId: 'redacted-id-1',

@@ -22,8 +22,8 @@ export const HOST_LINES = [
 
 /** By name: a text, and the part of it that must not survive. */
 export const PLANTED = {
-  email: ['write to pilar.okafor+ci@corp.example.org.', 'okafor'],
-  'email in a URL': ['?hint=pilar.okafor%40corp.example.org', 'okafor'],
+  email: ['write to pilar.okafor+ci@made-up-corp.org.', 'okafor'],
+  'email in a URL': ['?hint=pilar.okafor%40made-up-corp.org', 'okafor'],
   'Linux home': ['open /home/ingrid/notes.txt', 'ingrid'],
   'macOS home': ['open /Users/marisol/Library', 'marisol'],
   'Windows home': ['open C:\\Users\\Teodor Vance\\notes.txt', 'Vance'],

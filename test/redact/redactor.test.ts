@@ -51,7 +51,7 @@ function recordOn(machine) {
   const restore = onMachine(machine);
   const redactor = new Redactor({
     paths: { [workspace]: '/workspace' },
-    env: { CI_TOKEN: 'swordfish', LANG: 'en_US.UTF-8' },
+    envs: [{ CI_TOKEN: 'swordfish' }, { CI_TOKEN: 'other', LANG: 'en_US.UTF-8' }],
   });
   restore();
   const frames = [
@@ -98,13 +98,15 @@ t.test("a message loses this machine's home, and what earlier texts gave away", 
     'cannot read /home/user/.npmrc or /home/user-2',
   );
   t.same(redactor.value({ apiKey: 'abc' }), { apiKey: 'redacted-secret-1' });
+  t.equal(redactor.text('ask ingrid'), 'ask ingrid', 'a guess does not spread');
+  redactor.value({ cwd: '/home/ingrid/a' });
   t.equal(redactor.text('ask ingrid'), 'ask redacted-user-1');
 });
 
 t.test('a live frame and its recording scrub to the same shape', async (t) => {
   const options = {
     paths: { '/srv/quince projects/café': '/workspace', '/Users/marisol/probe/codex': '/fixtures' },
-    env: { DEPLOY_TOKEN: 'swordfish/and+chips' },
+    envs: [{ DEPLOY_TOKEN: 'swordfish/and+chips' }],
   };
   const texts = [...Object.values(PLANTED).map(([text]) => text), '/Users/marisol/probe/codex/a'];
   for (const text of texts) {

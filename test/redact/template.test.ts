@@ -10,7 +10,7 @@ t.test('every redacted text fits its original, with nothing known of what was hi
   const texts = Object.entries(PLANTED).flatMap(([kind, [text]]) => (kind.includes('temporary') ? [] : text));
   for (const text of [...texts, texts.join('\n')]) {
     const env = { DEPLOY_TOKEN: 'swordfish/and+chips' };
-    const recorded = new Redactor({ env }).text(text);
+    const recorded = new Redactor({ envs: [env] }).text(text);
     t.ok(recorded === text || fits(recorded, text), recorded.slice(0, 60));
   }
 });

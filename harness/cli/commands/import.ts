@@ -36,7 +36,7 @@ async function importFiles(files: string[], { out }: { out: string }): Promise<v
   for (const path of targets.keys()) refuseToOverwrite(path, files, '--out');
   for (const [path, captures] of targets) {
     const recording = { path, processes: captures.flatMap(({ processes }) => processes) };
-    await writeRecording(path, new Redactor({ rules, env: process.env }).recording(recording));
+    await writeRecording(path, new Redactor({ rules, envs: [process.env] }).recording(recording));
     for (const line of describe(path, captures)) say(printable(line));
   }
 }

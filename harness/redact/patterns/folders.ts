@@ -17,7 +17,10 @@ const FOLDER = new RegExp(
   ].join('|'),
   'g',
 );
-const ROOT = new RegExp(String.raw`(?<=((?:${S}(?:private|var|export|mnt|[a-z])){0,2}${S}))`, 'y');
+const ROOT = new RegExp(
+  String.raw`(?<=((?:${S}(?:private|var|export|mnt|[a-z](?<!\\[nrt]))){0,2}${S}))`,
+  'y',
+);
 const SEPARATOR = new RegExp(S);
 const AFTER_DRIVE = new RegExp(String.raw`(?<=(?<![A-Za-z])(${DRIVE})|%2[Ff](${DRIVE}))`, 'y');
 const STARTS_WITH_DRIVE = new RegExp(`^${DRIVE}`);
@@ -30,7 +33,14 @@ const NOT_A_USER =
 export function findFolders(text: string, found: Span[]): void {
   eachMatch(FOLDER, text, ({ 0: match, index, groups: { user, temp } = {} }) => {
     const root = matchAt(ROOT, text, index)?.[1];
-    const start = root === undefined ? undefined : startOfPath(text, index - root.length);
+    const at = index - (root?.length ?? 0);
+    // A placeholder counts after any sign, as in `$(pwd)/workspace`, since replay could take it for one there.
+    const isPlaceholder =
+      temp === undefined && /^(?:user(?:-\d+)?)?$/.test(user ?? '') && !/^users/i.test(match);
+    const start =
+      root === undefined
+        ? undefined
+        : (startOfPath(text, at) ?? (isPlaceholder && startsWord(text, at) ? at : undefined));
     if (start === undefined || (user !== undefined && NOT_A_USER.test(user))) {
       FOLDER.lastIndex = index + 1;
       return;

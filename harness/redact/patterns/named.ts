@@ -1,152 +1,142 @@
-import { CREDENTIAL_TABLE, type PrivateKind } from '../../protocol/private.ts';
-import { isCommonWord, isOpaque, isPathOrUrl, kindOfName } from '../names.ts';
-import { eachMatch, encodedSpanAt, matchAt, spanAt, startsWord, type Span } from '../span.ts';
+import { isMasked } from '../../protocol/placeholders.ts';
+import { isCommonWord, isOpaque, isPathOrUrl, isProse, isRandom, SCHEME } from '../looks.ts';
+import { classOfName, toSnakeCase, type NameClass } from '../names.ts';
+import { eachMatch, encodedSpanAt, matchAt, spanAt, type Span } from '../span.ts';
+import { findColumn } from './columns.ts';
+import { candidatesAfter, type Candidate } from './link.ts';
 
-/** Secrets that are known by what stands before them. */
-export function findAssignments(text: string, found: Span[]): void {
-  findNamed(text, found);
-  findSchemes(text, found);
-  findCurlLogins(text, found);
-  findQueryValues(text, found);
-  findConfigTables(text, found);
-}
+// One rule finds a secret in any language or file format: a secret's name, then the first literal behind it that
+// could be its value. The looser the tie between them, the more the literal has to look like a secret.
 
 // The search starts at a telling part of the name, which is far rarer than `=` or `:`.
 const NAME_END =
-  /(?:token|secret|pass|key|credential|authorization|cookie|_pat|_pwd|_auth|_dsn|cf-ray|traceparent|(?:tion|stall|count|user|quest|race|org)[ _-]?id)[\w-]{0,40}/gi;
-const NAME = /(?<=((?:(?:request|trace|account|API) )?[\w-]{1,100}))/iy;
-const SEPARATOR = /\\{0,7}["']?[ \t]{0,8}(?::=|=>|[:=])[ \t]{0,8}| /y;
-const QUOTED = /(\\{0,7}["'`])((?:(?!\1)[^\n]){1,4096})\1/y;
-const BARE = /[^\s"'`\\&;,<>()[\]{}]+/y;
-const COOKIES = /[\w.-]{1,100}=[^\r\n"'\\]*/y;
+  /(?:token|sec(?:ret|urestring)|pass|pw|key|cred|auth|cookie|jwt|psk|salt|_pat|_pin|_dsn|cf-ray|traceparent|(?:tion|stall|count|user|quest|race|org)[ _-]?id)[\w-]{0,40}/gi;
+/** The whole name, without an escape or a colour code before it. */
+const NAME =
+  /(?<=(?:\\[nrt]|\[[\d;]{0,16}[mK]|(?<![\w-]))((?:(?:request|trace|account|api|access|secret|private|license) )?[\w-]{1,100}?))/iy;
+const COOKIES = /[\\"']{0,8}: {0,8}[\\"']{0,8}([\w.-]{1,100}=[^\r\n"'\\]*)/y;
+/** The further words of a pass phrase, where a config file needs no quotes. */
+const REST_OF_LINE = /(?: [\w!@$%^&*+-]{1,40}){1,12}(?=$|\r?\n| +#)/y;
+/** The further lines of a key in a YAML block. */
+const NEXT_LINE = /\r?\n[+-]? {1,40}([\w+/=-]{16,4096})(?=$|\r?\n)/y;
+const AT_LINE_START = /(?<=(?:^|\n)[+-]?[ \t]{0,40}(?:- )?(?:[\w-]{1,40}(?<!self|this)\.){0,6})/y;
+const LINE_END = /$|\r?\n|\\[nr]| +#/y;
 
-/** `API_KEY=…`, `"password": "…"`, `--token …`, `Cookie: …`, `request id: …` */
-function findNamed(text: string, found: Span[]): void {
+const classes = new Map<string, NameClass | undefined>();
+
+/** `API_KEY=…`, `const apiKey: string = "…"`, `<password>…`, `--token …`, `request id: …` */
+export function findNamedValues(text: string, found: Span[]): void {
   eachMatch(NAME_END, text, () => {
-    const separator = matchAt(SEPARATOR, text, NAME_END.lastIndex)?.[0];
-    const name = separator && matchAt(NAME, text, NAME_END.lastIndex)?.[1];
-    if (!name) return;
-    const isRequestId = /request[ -]id$/i.test(name);
-    if (separator === ' ' && !name.startsWith('--') && !isRequestId) return;
-    const kind = isRequestId ? 'id' : kindOfName(name);
-    if (kind !== 'secret' && kind !== 'id') return;
-    const at = NAME_END.lastIndex + separator.length;
-    const [, quote = '', quoted] = matchAt(QUOTED, text, at) ?? [];
-    const value = quoted ?? matchAt(/cookie$/i.test(name) ? COOKIES : BARE, text, at)?.[0];
-    if (value === undefined) return;
-    const start = at + quote.length;
-    const next = text[start + value.length] ?? '';
-    if (isPrivate({ kind, name, separator, value, isQuoted: quoted !== undefined, next })) {
-      found.push(spanAt(start, !quoted && value.endsWith('.') ? value.slice(0, -1) : value, kind));
+    const nameEnd = NAME_END.lastIndex;
+    const name = nameEnd < text.length ? matchAt(NAME, text, nameEnd)?.[1] : undefined;
+    const nameClass = name && cachedClassOf(name);
+    if (!nameClass) return;
+    if (/cookie$/i.test(name)) return findCookies(text, nameEnd, found);
+    if (nameClass !== 'key' && nameClass !== 'id') findColumn(text, nameEnd - name.length, nameEnd, found);
+    const isSetting = matchAt(AT_LINE_START, text, nameEnd - name.length) !== null;
+    for (const candidate of candidatesAfter(text, name, nameEnd)) {
+      // A long word is not read again for each name inside it.
+      NAME_END.lastIndex = Math.max(NAME_END.lastIndex, candidate.next - 200);
+      const literal = whole(text, candidate, isSetting && nameClass === 'password');
+      if (literal.value !== '' && isMasked(literal.value)) return;
+      const fillsLine = isSetting && matchAt(LINE_END, text, literal.next) !== null;
+      if (!isSecret(literal, name, nameClass, fillsLine)) continue;
+      const isInUrl = /[?&]/.test(text[nameEnd - name.length - 1] ?? '');
+      const { start, value } = literal;
+      found.push(
+        isInUrl ? encodedSpanAt(start, value) : spanAt(start, value, nameClass === 'id' ? 'id' : 'secret'),
+      );
+      NAME_END.lastIndex = Math.max(nameEnd, findNextLines(text, start + value.length, value, found));
+      return;
     }
-    if (!quoted) NAME_END.lastIndex = start + Math.max(0, value.length - 200);
   });
 }
 
-interface Assignment {
-  kind: PrivateKind;
-  name: string;
-  separator: string;
-  value: string;
-  isQuoted: boolean;
-  /** The character after the value. */
-  next: string;
+function cachedClassOf(name: string): NameClass | undefined {
+  if (classes.size > 10_000) classes.clear();
+  if (!classes.has(name)) classes.set(name, classOfName(name));
+  return classes.get(name);
 }
 
-const EXPRESSION = /^(?:process|os|self|this|env|config|settings|options|args|req|ctx)\./;
-const STAND_IN = /^[A-Z]{1,20}(?:_[A-Z]{1,20}){1,8}$|^[Yy]our[ _-]/;
+function findCookies(text: string, at: number, found: Span[]): void {
+  const { 0: all = '', 1: cookies } = matchAt(COOKIES, text, at) ?? [];
+  if (cookies && cookies.length >= 6) found.push(spanAt(at + all.length - cookies.length, cookies, 'secret'));
+}
 
-/** Source code is full of `token = next()` and `password: string`, so the value has to look the part too. */
-function isPrivate({ kind, name, separator, value, isQuoted, next }: Assignment): boolean {
-  const isCode = next === '(' || next === '[' || (!isQuoted && EXPRESSION.test(value));
-  if (isCode || value.length < 6 || /^[$%<{=-]|\$\{/.test(value) || isPathOrUrl(value)) return false;
-  if (kind === 'id') return value.length >= 12 && isOpaque(value);
-  if (/cookie$/i.test(name)) return value.includes('=');
-  // Code does not write `NAME=value`, `--name value` or `X-Name: value`.
-  const isOutsideCode = (separator === '=' && /[A-Z_]{3}$/.test(name)) || /^(?:--|x-)/i.test(name);
-  // It does call many a constant `STORAGE_KEY`.
-  const isAnyKey = name.endsWith('_KEY') && !kindOfName(name.toLowerCase());
-  if (isAnyKey && !isOutsideCode) return value.length >= 24 && isOpaque(value);
-  if (isOpaque(value)) return true;
-  if (isCommonWord(value) || STAND_IN.test(value)) return false;
-  if (isOutsideCode) return true;
-  // People choose words for passwords.
-  if (/passw|passphrase/i.test(name) && !/pass/i.test(value)) {
-    return (
-      isQuoted || (/^(?:=|: )$/.test(separator) && /^[a-z-]{8,64}$/.test(value) && /^[\n\r"']?$/.test(next))
-    );
+/** The literal without a scheme such as `Bearer`, and with the further words of a pass phrase. */
+function whole(text: string, literal: Candidate, mayBePhrase: boolean): Candidate {
+  const { start, value, next, isQuoted, tie } = literal;
+  const scheme = SCHEME.exec(value)?.[0].length ?? 0;
+  if (scheme > 0) return { ...literal, start: start + scheme, value: value.slice(scheme) };
+  if (isQuoted || tie !== 'assigned' || !mayBePhrase) return literal;
+  const rest = matchAt(REST_OF_LINE, text, start + value.length)?.[0];
+  return rest && !isProse(rest) ? { ...literal, value: value + rest, next: next + rest.length } : literal;
+}
+
+/** Gives the end of the last line that belongs to the value. */
+function findNextLines(text: string, end: number, first: string, found: Span[]): number {
+  for (let match; first.length >= 32 && (match = matchAt(NEXT_LINE, text, end));) {
+    end += match[0].length;
+    found.push(spanAt(end - match[1]!.length, match[1]!, 'secret'));
   }
-  return isQuoted && value.length >= 16 && !value.includes(' ');
+  return end;
 }
 
-const SCHEME = /(?:[Bb]earer|BEARER|Basic|ation: [Tt]oken)(?: {1,4}|%20)([\w.~+/-]{6}[\w.~+/-]*={0,2})/g;
-const AFTER_AUTHORIZATION = /(?<=authorization[\\"' :=]{1,12})/iy;
+/** `$NAME`, `${…}`, `$(…)`, `{{…}}`, `%s`, `<…>`, a flag, and what follows a quote that in truth closed a string. */
+const REFERENCE =
+  /^\$(?:[A-Z][A-Z\d_]*|[a-z_]+\d?|[a-z]+(?:[A-Z][a-z]+)+|\d)(?![\w!@#%^&*])|[$#]\{|\$\(|^\{|^%(?:\(|\w+%|[sdvq]\b)|^<.*>$|^--?[a-z][a-z-]*(?:=|$)|^\s|^[+,;)\]}.](?:\s|$|[+,;)\]}])|\s\+\s?$/;
+/** `process.env.TOKEN`, `opts?.token`, `self->token`, `Token::Word`, `!token`, and a call. */
+const EXPRESSION =
+  /^[!*&@:]*[A-Za-z_$][\w$]*(?:(?:[?!]?\.|->|::)[A-Za-z_$][a-zA-Z_$]*\d?)+[!?]?(?:$|[([,;)])|^[\w$.]+[([].*[)\]]$|^[\w$.]+[([]$/;
+/** A regular expression and a colour, which lexers and themes give to their tokens. */
+const PATTERN = /\(\?[:P=!<]|\[(?:\^|\\|[a0A]-)|^#[\dA-Fa-f]{6}$/;
+const STAND_IN = /^[A-Z]{1,20}(?:_[A-Z]{1,20}){1,8}$|^(?:[Yy]our|YOUR|[Ee]nter|[Ii]nsert)[ _-]|[_-]here$/;
+/** Words that describe a value: types, states and the modes of a request. */
+const DESCRIPTION =
+  /^(?:str(?:ing)?|text|bytes|number|integer|bool(?:ean)?|object|array|varchar|any|include|same-origin|omit|hidden|empty|invalid|incorrect|wrong|correct|reset|manager|field|input|policy|strength|[a-z]+(?:ed|ing|ion|al|able))$/i;
+const CLASS_NAME = /^_?(?:[A-Z][A-Za-z]*)?[a-zA-Z]{2}(?:Key|Token|Credentials)$/;
+const NAME_WORD =
+  /^(?:x|api|auth|access|refresh|id|new|old|current|confirm|client|user|key|token|secret|password|passwd|pass|pwd|credentials?)$/;
 
-/** `Bearer …` and `Basic …`, which are also words of English. */
-function findSchemes(text: string, found: Span[]): void {
-  eachMatch(SCHEME, text, ({ 0: whole, 1: token = '', index }) => {
-    const value = token.endsWith('.') ? token.slice(0, -1) : token;
-    const isCredential = matchAt(AFTER_AUTHORIZATION, text, index)
-      ? !/^(?:[A-Z_]{1,40}|[A-Za-z][a-z]{1,14})$/.test(value)
-      : whole.startsWith('Basic')
-        ? /^[ -~]{1,200}?:[ -~]{1,200}$/.test(Buffer.from(value.slice(0, 400), 'base64').toString('latin1'))
-        : isOpaque(value) || value.length >= 24;
-    if (isCredential && (whole.startsWith('ation') || startsWord(text, index)))
-      found.push(spanAt(index + whole.length - token.length, value, 'secret'));
-  });
-}
+/** Source code is full of `token = next()` and `password: string`, so the literal has to look like a value. */
+function isSecret(literal: Candidate, name: string, nameClass: NameClass, fillsLine: boolean): boolean {
+  const { isQuoted, tie, distance } = literal;
+  const value = literal.value.slice(0, 200);
+  if (value.length < 4 || REFERENCE.test(value) || PATTERN.test(value) || isPathOrUrl(value)) return false;
+  if (!isQuoted && EXPRESSION.test(value) && !isRandom(value.split(/[([]/)[0]!)) return false;
+  if (nameClass === 'id') return value.length >= 12 && distance === 0 && isOpaque(value);
+  if (/^[\w.+-]+@[\w-]+\.[a-z.]+$/.test(value)) return false;
 
-const CURL_LOGIN = /curl [^\n]{0,400}?(?<= )(?:-u|--user) ['"]?[\w.@-]{1,100}:([^\s'"\\]+)/g;
+  if (nameClass === 'key')
+    return tie !== 'near' && value.length >= 12 && isRandom(value) && !/[/:].*[./:]/.test(value);
+  if (tie === 'near') {
+    // A commit's id often follows a few words about a password.
+    if (distance > 1 && /^(?:[\da-f]{7,12}|[\da-f]{40})$/.test(value)) return false;
+    return nameClass === 'password' && !isQuoted && distance <= 1 && !/^[a-z]+\d$/.test(value)
+      ? isOpaque(value)
+      : isRandom(value);
+  }
+  if (CLASS_NAME.test(value)) return false;
+  const isPlainEnough = nameClass !== 'vague' || tie === 'setting';
+  const isChosen =
+    isOpaque(value) && (isQuoted || tie === 'setting' || fillsLine || !/token|secret|key|pass/i.test(value));
+  if (isRandom(value) || (isChosen && (isPlainEnough || /^(?:token|pass|pwd?)$/i.test(name)))) return true;
+  if (!isPlainEnough || !(isQuoted || tie === 'setting' || (fillsLine && /^[a-z\d -]{6,}$/.test(value))))
+    return false;
 
-/** `curl -u name:password`. To other programs, such as Docker, `-u` gives a user and a group. */
-function findCurlLogins(text: string, found: Span[]): void {
-  eachMatch(CURL_LOGIN, text, ({ 0: whole, 1: password = '', index }) => {
-    if (!/^[$<{]/.test(password))
-      found.push(spanAt(index + whole.length - password.length, password, 'secret'));
-  });
-}
-
-const QUERY_VALUE = /(?:[?&#]|&amp;|\\u0026)([\w.-]{1,60})=([\w.~%+/=:!*@-]+)/g;
-/** In a URL these are secrets too: OAuth's one-time values, and signatures. */
-const SECRET_IN_URL =
-  /^(?:state|nonce|code|code_challenge|code_verifier|client_id|key|auth|jwt|session|sig|(?:x-\w+-)?signature)$/i;
-
-function findQueryValues(text: string, found: Span[]): void {
-  if (!text.includes('=')) return;
-  eachMatch(QUERY_VALUE, text, ({ 0: whole, 1: name = '', 2: value = '', index }) => {
-    const isSecret = SECRET_IN_URL.test(name)
-      ? isOpaque(value) || (value.length >= 12 && !/^[a-z_]{1,20}$/.test(value))
-      : kindOfName(name) === 'secret' && value.length >= 4 && !isCommonWord(value) && !value.startsWith('%s');
-    const start = index + whole.length - value.length;
-    if (isSecret) found.push(encodedSpanAt(start, /[.:!]$/.test(value) ? value.slice(0, -1) : value));
-  });
-}
-
-const CONFIG_TABLE =
-  /(?:mcp_servers|model_providers)\.[\w."-]{1,200} ?= ?(?:\{[^\n]{0,4096}\}|"[^"\n]*"?|'[^'\n]*'?|\S*)/g;
-const CONFIG_PART = /([\w."-]{1,200}) ?= ?(?:(\{)|"([^"]*)"|'([^']*)'|([^\s,}[]+))|\}/g;
-
-/** What `-c mcp_servers.calc.env.NAME="…"` and `-c mcp_servers.calc.http_headers={…}` set. */
-function findConfigTables(text: string, found: Span[]): void {
-  eachMatch(CONFIG_TABLE, text, ({ 0: setting, index }) => {
-    const tables: string[] = [];
-    eachMatch(
-      CONFIG_PART,
-      setting,
-      ({ 0: part, 1: key, 2: opening, 3: double, 4: single, 5: bare, index: at }) => {
-        const value = double ?? single ?? bare;
-        if (key === undefined) tables.pop();
-        else if (opening) tables.push(key);
-        else if (value && CREDENTIAL_TABLE.test([...tables, key].join('.').slice(0, 400))) {
-          found.push(
-            spanAt(
-              index + at + part.lastIndexOf(value, part.length - value.length - (bare ? 0 : 1)),
-              value,
-              'secret',
-            ),
-          );
-        }
-      },
-    );
-  });
+  if (
+    isCommonWord(value) ||
+    isProse(value) ||
+    STAND_IN.test(value.slice(value.indexOf('/') + 1)) ||
+    DESCRIPTION.test(value)
+  )
+    return false;
+  if (
+    toSnakeCase(value)
+      .split('_')
+      .every((word) => NAME_WORD.test(word))
+  )
+    return false;
+  if (/^[\d.]+$/.test(value)) return nameClass === 'password';
+  return nameClass === 'password' || value.length >= (tie === 'setting' ? 5 : 8);
 }

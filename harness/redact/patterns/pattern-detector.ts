@@ -1,13 +1,14 @@
 import { isMasked } from '../../protocol/placeholders.ts';
 import { MADE_UP_VALUES } from '../../protocol/private.ts';
-import { findEmails, findUrlCredentials } from './addresses.ts';
-import { findAssignments } from './named.ts';
 import { findFolders } from './folders.ts';
 import { findPlaceholders } from '../placeholders.ts';
 import type { Span } from '../span.ts';
+import { findLogins } from './logins.ts';
+import { findNamedValues } from './named.ts';
+import { findPeople } from './people.ts';
 import { findTokens } from './tokens.ts';
 
-const FINDERS = [findPlaceholders, findFolders, findTokens, findAssignments, findUrlCredentials, findEmails];
+const FINDERS = [findPlaceholders, findFolders, findTokens, findNamedValues, findLogins, findPeople];
 
 /** From this length on, a digest costs far less than searching the text again in the second pass. */
 const LONG = 16_384;

@@ -1,5 +1,5 @@
 import { USER_AGENT_HOST, type PrivateKind } from '../../protocol/private.ts';
-import { isOpaque } from '../names.ts';
+import { isOpaque } from '../looks.ts';
 import { eachMatch, matchAt, spanAt, startsWord, type Span } from '../span.ts';
 
 // Every pattern here runs in linear time: what can fail is bounded, and what is unbounded cannot fail.
@@ -33,22 +33,28 @@ export function findTokens(text: string, found: Span[]): void {
     // `task-…` and `sk-loading-spinner-small` are not keys.
     if (!startsWord(text, index)) PREFIXED_TOKEN.lastIndex = index + Math.max(1, token.length - 200);
     else if (!/^sk(?:-[a-z]{1,12}){2,8}$/.test(token) || /^sk-(?:proj|ant|test|live)-/.test(token)) {
-      found.push(spanAt(index, token, PREFIXED[match.indexOf(token, 1) - 1]![0]));
+      const kind = PREFIXED[match.indexOf(token, 1) - 1]![0];
+      found.push(spanAt(index, token, kind, isMistakable(token) ? 'guess' : 'credential'));
     }
   });
   eachMatch(JWT, text, ({ 0: token, 1: payload, index }) => {
-    if (payload) found.push(spanAt(index, token, 'secret'));
+    if (payload) found.push(spanAt(index, token, 'secret', 'credential'));
   });
   eachMatch(PRIVATE_KEY, text, ({ 0: header, index }) => {
     const end = endOfKey(text, index + header.length);
-    if (end !== undefined) found.push(spanAt(index, text.slice(index, end), 'secret'));
+    if (end !== undefined) found.push(spanAt(index, text.slice(index, end), 'secret', 'credential'));
   });
   eachMatch(WEBHOOK, text, ({ 0: url, 1: path = '', index }) => {
-    if (isOpaque(path)) found.push(spanAt(index + url.length - path.length, path, 'secret'));
+    if (isOpaque(path)) found.push(spanAt(index + url.length - path.length, path, 'secret', 'credential'));
   });
   eachMatch(USER_AGENT_HOST, text, ({ 1: rest = '', 2: system = '', index }) => {
-    found.push(spanAt(index - system.length, system + rest, 'platform'));
+    found.push(spanAt(index - system.length, system + rest, 'platform', 'credential'));
   });
+}
+
+/** A vendor's sample, such as `sk-your-api-key-goes-here`, and a name in code, such as `ghp_request_handler_factory`. */
+function isMistakable(token: string): boolean {
+  return /example|x{8}/i.test(token) || /^(?:[a-z]{1,14}[_-]){2,12}[a-z]{1,14}$/.test(token);
 }
 
 /** A key runs to its footer or, where output was cut short, to its last line. Code that names the header has no body. */

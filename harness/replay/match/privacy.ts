@@ -38,7 +38,7 @@ export class Privacy {
   #detect(): Detector {
     if (this.#detector) return this.#detector;
     this.#detector = new Detector(this.#rules);
-    learnMachine(this.#detector.known, { env: process.env });
+    learnMachine(this.#detector.known, { envs: [process.env] });
     this.#detector.adopt();
     return this.#detector;
   }
@@ -74,7 +74,7 @@ export class Privacy {
   }
 
   #scrub(frame: Frame, replace: Replace): Frame {
-    this.#scrubber ??= createScrubber({ env: process.env, rules: this.#rules });
+    this.#scrubber ??= createScrubber({ envs: [process.env], rules: this.#rules });
     return this.#scrubber(frame, replace);
   }
 }

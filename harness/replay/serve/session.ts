@@ -4,7 +4,7 @@ import { turnIdOf } from '../../protocol/ids.ts';
 import type { Connection, Exit } from '../../wire/connection.ts';
 import { parseFrame, type Frame } from '../../wire/frame.ts';
 import { LineSplitter } from '../../wire/lines.ts';
-import { applyChanges, fileChangesOf } from '../apply-files.ts';
+import { fileChangesOf } from '../files/apply.ts';
 import type { Mismatch } from '../play/mismatch.ts';
 import type { FrameOutput, Output } from '../play/output.ts';
 import type { Player, Reaction } from '../play/player.ts';
@@ -119,14 +119,14 @@ export class Session {
   #applyFiles({ frame, line }: FrameOutput): Promise<void> | undefined {
     const changes = fileChangesOf(frame);
     if (changes.length === 0) return undefined;
-    const { recording, privacy } = this.#replay;
-    return applyChanges(changes, [this.#options.cwd, ...this.#candidates.active.directories]).then(
-      (problem) => {
+    const { recording, privacy, files } = this.#replay;
+    return files
+      .apply(changes, [this.#options.cwd, ...this.#candidates.active.directories])
+      .then((problem) => {
         if (problem === undefined) return;
         const message = `a file change was not applied: ${privacy.hideText(problem)}`;
         this.#fail(replayFinding('file-not-applied', { recording: recording.path, line, message }));
-      },
-    );
+      });
   }
 
   /** All is written, and it is the client's turn. */

@@ -27,37 +27,6 @@ export function isReadOnly(method: string): boolean {
   return READ_ONLY_VERB.test(method) || READ_ONLY.has(method);
 }
 
-/** Requests whose effect reaches every thread. */
-export const GLOBAL_WRITES = new Set([
-  'initialize',
-  'account/login/start',
-  'account/logout',
-  'accountSession/switch',
-  'config/value/write',
-  'config/batchWrite',
-  'config/mcpServer/reload',
-  'experimentalFeature/enablement/set',
-  'skills/config/write',
-]);
-
-/** Requests whose result is a new thread. */
-export const THREAD_OPENERS = new Set(['thread/start', 'thread/fork']);
-
-/** What a client does to its main thread with the result of a side thread. */
-export const SIDE_THREAD_RESULTS = new Set(['thread/name/set']);
-
-/** Bookkeeping that a client does after a turn if it lives long enough, as the TUI of 0.177.4 marks a thread read. */
-export const AFTERTHOUGHTS = new Set(['thread/readState/update']);
-
-/** Requests that start a turn. */
-export const TURN_STARTERS = new Set(['turn/start', 'review/start', 'thread/compact/start']);
-
-/** Notifications that opening a thread causes, although they may arrive in the middle of its first turn. */
-export const OPENING_NOTIFICATIONS = new Set(['thread/started', 'mcpServer/startupStatus/updated']);
-
-/** Notifications that name no thread but follow each model response. */
-export const TRAILING_NOTIFICATIONS = new Set(['account/rateLimits/updated']);
-
 /** Members of a client frame that say nothing about what the client wants. */
 export const ENVELOPE_KEYS = new Set(['id', 'jsonrpc', 'trace']);
 
@@ -71,10 +40,34 @@ export const VOLATILE_CLIENT_FIELDS: { method: string; path: Path }[] = [
   { method: 'initialize', path: ['params', 'clientInfo', 'version'] },
 ];
 
-/** Defaults that a client spells out or not by chance: the TUI of 0.177.4 does once its start-up reads are in. */
-export const OPTIONAL_DEFAULTS: { method: string; path: Path; value: string }[] = [
-  { method: 'turn/start', path: ['params', 'serviceTier'], value: 'default' },
-];
+/** What one client does by chance, so that its recordings cannot hold it to that. */
+export interface Allowances {
+  /** It does not wait for its reads or its last requests, nor for an ephemeral thread beside a lasting one. */
+  worksInBackground: boolean;
+  /** The methods that it sends only if it lives long enough. */
+  background: string[];
+  /** The defaults that it spells out or not. */
+  defaults: { method: string; path: Path; value: string }[];
+}
+
+export const NO_ALLOWANCES: Allowances = { worksInBackground: false, background: [], defaults: [] };
+
+/** By the `clientInfo.name` of the handshake. */
+export const ALLOWANCES = new Map<unknown, Allowances>([
+  [
+    'codex-tui',
+    {
+      worksInBackground: true,
+      // It makes a title on an ephemeral thread, and marks a thread as read after a turn.
+      background: ['thread/name/set', 'thread/readState/update'],
+      // It sends this once the reads of its start have been answered.
+      defaults: [{ method: 'turn/start', path: ['params', 'serviceTier'], value: 'default' }],
+    },
+  ],
+]);
+
+/** Requests that work in the server's own working directory unless they name another. */
+export const INHERITS_DIRECTORY = new Set<unknown>(['thread/start', 'command/exec']);
 
 /** Keys under which a client names its working directory. */
 export const DIRECTORY_KEYS = new Set(['cwd', 'cwds']);

@@ -1,3 +1,4 @@
+import { isAbsolutePath } from '../wire/file-path.ts';
 import { parseFrame } from '../wire/frame.ts';
 import { stringAt } from '../wire/json.ts';
 
@@ -64,6 +65,13 @@ export function inputFilesOf(args: string[]): string[] {
 /** The file to which `exec` writes the agent's last message. */
 export function outputFileOf(args: string[]): string | undefined {
   return valuesOf(args, ['--output-last-message', '-o'], 1)[0];
+}
+
+/** Whether a command runs a turn in the folder in which it was started, or in one relative to that. */
+export function worksWhereStarted(args: string[]): boolean {
+  return (
+    parseInvocation(args).effect === 'runs-turn' && !valuesOf(args, ['--cd', '-C'], 1).some(isAbsolutePath)
+  );
 }
 
 /** The agent's last message, from what `exec` printed: the message itself, or with `--json` a line for each event. */

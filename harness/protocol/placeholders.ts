@@ -17,6 +17,7 @@ export const REDUCED_TEXT = 'redacted';
 const PLATFORM = '(OS 0.0.0; cpu) terminal';
 const HIDDEN_UUID = '00000000-0000-4000-8000-';
 const RENUMBERED_UUID = '00000000-0000-7000-8000-';
+const RENUMBERED_PORTS = { after: 4600, before: 5000 };
 
 /** The kinds whose placeholder is not a folder. */
 export type ValueKind = Exclude<PrivateKind, 'path'>;
@@ -48,6 +49,20 @@ export function numberedFolder(folder: string, number: number): string {
 /** The id that renumbering gives to a thread, a turn or an item. */
 export function renumberedId(number: number): string {
   return RENUMBERED_UUID + String(number).padStart(12, '0');
+}
+
+/** The port that renumbering gives to one that the system handed out. */
+export function renumberedPort(number: number): number {
+  return RENUMBERED_PORTS.after + number;
+}
+
+export function isRenumberedPort(port: number): boolean {
+  return port > RENUMBERED_PORTS.after && port < RENUMBERED_PORTS.before;
+}
+
+/** Whether a path is the placeholder of a folder that has no known place on another machine. */
+export function isUnknownFolder(path: string): boolean {
+  return /^\/(?:workspace-\d+|codex-home(?:-\d+)?)(?:\/|$)/.test(path);
 }
 
 /** Whether a UUID is a placeholder or was renumbered, and so is the same in every run. */

@@ -98,7 +98,7 @@ export function isFrameEntry(entry: Entry): entry is FrameEntry {
 
 /** Whether `run` or the API recorded it from a user's client. A scenario's command line and folders are not binding. */
 export function isClientMade({ meta }: RecordedProcess): boolean {
-  return meta.format !== undefined && meta.scenario === undefined;
+  return meta.format !== undefined && meta.cmd !== undefined && meta.scenario === undefined;
 }
 
 export function toRecording(path: string, entries: Iterable<Entry>): Recording {

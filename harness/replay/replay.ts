@@ -2,10 +2,9 @@ import type { Config, MatchConfig } from '../config/config.ts';
 import type { Finding } from '../findings.ts';
 import type { RecordedProcess, Recording } from '../recording/format.ts';
 import { FileWriter } from './files/apply.ts';
-import type { Binding } from './match/live-values.ts';
 import { Privacy } from './match/privacy.ts';
 import { findingOf, type Mismatch } from './play/mismatch.ts';
-import { Player } from './play/player.ts';
+import { Player, type LiveFolders } from './play/player.ts';
 
 export const DEFAULT_STALL_TIMEOUT = 10;
 
@@ -43,8 +42,8 @@ export class Replay {
     this.#match = match;
   }
 
-  /** A player for one of its processes. `folders` pairs recorded folders with the live ones. */
-  player(process: RecordedProcess, folders: Binding[]): Player {
+  /** A player for one of its processes. */
+  player(process: RecordedProcess, folders?: LiveFolders): Player {
     return new Player(process, {
       recording: this.recording,
       match: this.#match,

@@ -41,11 +41,13 @@ t.test('by cause alone, an approval still holds back the rest of its turn', asyn
     for (const frame of framesBy(frames, 'client')) {
       if (!frame.method) {
         const asked = heard.findLastIndex(({ id, method }) => method && id === frame.id);
+        // Codex goes on while it waits for an attestation, which names no thread.
+        const isApproval = heard[asked]?.params.threadId !== undefined;
         const ran = heard
           .slice(asked)
           .filter(({ method }) => /resolved|item\/completed|turn\/completed/.test(method));
-        t.ok(asked >= 0 && ran.length === 0, `${name}: approval ${frame.id}`);
-        approvals++;
+        t.ok(asked >= 0 && !(isApproval && ran.length > 0), `${name}: approval ${frame.id}`);
+        if (isApproval) approvals++;
       }
       heard.push(...send(frame).frames);
     }

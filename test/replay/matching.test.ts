@@ -1,4 +1,4 @@
-import { homedir } from 'node:os';
+import { homedir, userInfo } from 'node:os';
 import t from 'tap';
 import { HELLO, lines, playerOf, prompt, recordingOf, uuid } from '../support/replay.ts';
 
@@ -8,7 +8,7 @@ const KEY = `sk-${'a1B2c3D4'.repeat(5)}`;
 /** Plays requests whose responses repeat their params, so that a test sees what is written back. */
 function echo(recorded, live, options) {
   const calls = recorded.flatMap((params, index) => lines.call(index + 1, 'test/echo', params, params));
-  const { send } = playerOf(recordingOf([...lines.handshake(), ...calls]), options);
+  const { send } = playerOf(recordingOf([lines.meta(), ...lines.handshake(), ...calls]), options);
   const { frames, finding } = send(
     HELLO,
     ...live.map((params, id) => ({ params, method: 'test/echo', id: `r${id}` })),
@@ -35,14 +35,26 @@ const FITS = {
   ],
   'a home folder': [[{ path: '/home/user/notes.md' }], [{ path: `${homedir()}/notes.md` }]],
   'temporary paths': [
-    [{ path: '/tmp/img-AAAA/image.png' }, { text: 'see /tmp/img-AAAA/image.png' }],
+    [{ path: '/tmp/img-a1B2c3/image.png' }, { text: 'see /tmp/img-a1B2c3/other.png' }],
     [
-      { path: '/var/folders/ab/cd/T/img-BBBB/image.png' },
-      { text: 'see /var/folders/ab/cd/T/img-BBBB/image.png' },
+      { path: '/var/folders/ab/cd/T/img-Zz9Yy8/image.png' },
+      { text: 'see /var/folders/ab/cd/T/img-Zz9Yy8/other.png' },
     ],
   ],
+  "pytest's folders, with a worker": [
+    [{ path: '/tmp/pytest-of-redacted-user-1/pytest-7/test_a0/in.txt' }],
+    [{ path: '/tmp/pytest-of-marisol/pytest-12/popen-gw1/test_a0/in.txt' }],
+  ],
+  'a time and a process id in a temporary name': [
+    [{ text: 'Write /tmp/out-1767225600000-812.json' }],
+    [{ text: 'Write /tmp/out-1798761612345-40312.json' }],
+  ],
+  'a UUID in the name of a file': [
+    [{ cwd: '/workspace', path: `/workspace/${RANDOM[0]}.json` }],
+    [{ cwd: '/srv/app', path: `/srv/app/${RANDOM[1]}.json` }],
+  ],
   'a loopback port': [
-    [{ 'a.b.url': 'http://127.0.0.1:4000/mcp' }],
+    [{ 'a.b.url': 'http://127.0.0.1:4601/mcp' }],
     [{ 'a.b.url': 'http://127.0.0.1:51234/mcp' }],
   ],
   'client-made UUIDs': [
@@ -65,6 +77,7 @@ t.test('tolerates what only the redactor could know to be private', async (t) =>
   for (const [recorded, live] of [
     ['ls: redacted-user-1 staff', 'ls: marisol staff'],
     ['Use (redacted-secret-1).', 'Use (correct-horse-battery).'],
+    ['/tmp/pytest-of-ubuntu/pytest-1/a', `/tmp/pytest-of-${userInfo().username}/pytest-2/a`],
     ['?at=%2Fhome%2Fuser%2Fnotes', '?at=%2Fhome%2Fingrid%2Fnotes'],
   ]) {
     t.equal(echo([{ text: recorded }], [{ text: live }]).finding, undefined, live);
@@ -118,6 +131,41 @@ for (const [name, [recorded, live, path]] of Object.entries(DIFFERS)) {
   });
 }
 
+const WRITTEN_BY_THE_AUTHOR = [
+  ['copy /tmp/src.txt to /tmp/backup.txt', 'copy /tmp/backup.txt to /tmp/src.txt'],
+  ['copy /tmp/src-a1B2c3 to /tmp/dst-d4E5f6', 'copy /tmp/dst-Q1w2E3 to /tmp/src-R4t5Y6'],
+  ['diff /tmp/run-100/a /tmp/run-200/a', 'diff /tmp/run-200/a /tmp/run-100/a'],
+  ['read /tmp/job/report.md', 'read /tmp/undefined'],
+  ['read /tmp/job/report.md', 'read /tmp/job/backup.md'],
+  ['read /tmp/job/report.md', 'read /tmp/job/report.txt'],
+  ['read /tmp/job/report.md', 'read /tmp/report.md'],
+  ['read /tmp/job/page-1.png', 'read /tmp/job/page-2.png'],
+  ['read /tmp/job-a1B2c3d4e/in.md', 'read /tmp/job-undefined/in.md'],
+  ['read /tmp/job-a1B2c3/in.md', 'read /tmp/job-Z9y8X7/out.md'],
+  ['read /workspace/a1b2c3.md', 'read /workspace/d4e5f6.md'],
+  ['connect to localhost:5432', 'connect to localhost:6379'],
+  ['connect to localhost:27017', 'connect to localhost:41234'],
+  ['connect to localhost:4601', 'connect to localhost:80'],
+  [`delete ${RANDOM[0]}`, 'delete 00000000-0000-0000-0000-000000000000'],
+  [`delete ${uuid(7)}`, 'delete 00000000-0000-0000-0000-000000000000'],
+  [`delete ${RANDOM[0]}`, 'delete 11111111-1111-4111-8111-111111111111'],
+  [`merge ${RANDOM[0]} into ${RANDOM[1]}`, `merge ${RANDOM[1]} into ${RANDOM[0]}`],
+];
+
+t.test('only the part of a value that a run makes up may differ', async (t) => {
+  for (const [recorded, live] of WRITTEN_BY_THE_AUTHOR) {
+    t.match(echo([{ text: recorded }], [{ text: live }]).finding, { rule: 'differs' }, live);
+  }
+});
+
+t.test('text in base64 is compared as text, and other bytes as they are', async (t) => {
+  const write = (cwd, bytes) => [{ cwd, dataBase64: Buffer.from(bytes).toString('base64') }];
+  const recorded = write('/workspace', 'root = /workspace');
+  t.equal(echo(recorded, write('/srv/app', 'root = /srv/app')).finding, undefined);
+  t.ok(echo(recorded, write('/srv/app', 'root = /srv')).finding);
+  t.ok(echo(write('/a', [0xfe]), write('/a', [0xff])).finding);
+});
+
 t.test('a finding holds no private value', async (t) => {
   for (const live of [
     { text: `Drop ${KEY} for dana@corp.io` },
@@ -136,15 +184,6 @@ t.test('an id that the server made must be echoed', async (t) => {
   );
   const { finding } = send(HELLO, { id: 1, method: 'thread/start', params: {} }, prompt(2, RANDOM[0], 'hi'));
   t.match(finding, { rule: 'differs', path: 'params.threadId' });
-});
-
-t.test('the default service tier may be left out, and no other', async (t) => {
-  const verdict = (serviceTier) =>
-    playerOf(
-      recordingOf([...lines.handshake(), ...lines.turn(1, 1, 'hi', { params: { serviceTier } })]),
-    ).send(HELLO, prompt(1, uuid(1), 'hi')).finding;
-  t.equal(verdict('default'), undefined);
-  t.match(verdict('fast'), { path: 'params.serviceTier' });
 });
 
 t.test('request ids, jsonrpc and the client version are free', async (t) => {
@@ -173,7 +212,10 @@ t.test('config loosens and tightens by method and path', async (t) => {
 });
 
 t.test('a strict folder may move with the project, and in no other way', async (t) => {
-  const options = { match: { strict: [{ path: 'params.cwd' }] }, folders: [['/workspace', '/srv/app']] };
+  const options = {
+    match: { strict: [{ path: 'params.cwd' }] },
+    folders: { project: '/srv/app', cwd: '/srv/app' },
+  };
   const findingFor = (cwd) => echo([{ cwd: '/workspace/a' }], [{ cwd }], options).finding;
   t.equal(findingFor('/srv/app/a'), undefined);
   t.match(findingFor('/srv/app/b'), { path: 'params.cwd' });

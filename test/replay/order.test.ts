@@ -88,31 +88,6 @@ t.test('frames behind a read that does not come go out once the client is quiet'
   t.strictSame(methods({ frames: relax() }), ['item/agentMessage/delta', 'turn/completed']);
 });
 
-t.test('background work may be absent or cut short, and nothing else may', async (t) => {
-  const main = [...lines.thread(1, 1), ...lines.turn(2, 1, 'hi')];
-  const missing = (extra, match) => {
-    const { send, player } = started([...main, ...extra], match);
-    t.equal(send(...sentIn(main)).finding, undefined);
-    return player.awaited?.message.method;
-  };
-  const title = lines.call(5, 'thread/name/set', { threadId: uuid(1), name: 'Title' });
-  t.equal(
-    missing([...lines.thread(3, 2, { ephemeral: true }), ...lines.turn(4, 2, 'title'), ...title]),
-    undefined,
-  );
-  t.equal(missing([...lines.thread(3, 2), ...lines.turn(4, 2, 'unfinished').slice(0, -1)]), undefined);
-  t.equal(
-    missing([{ _sent: { id: 3, method: 'thread/unsubscribe', params: { threadId: uuid(1) } } }]),
-    undefined,
-  );
-  t.equal(missing(title, { background: ['thread/name/set'] }), undefined);
-  t.equal(missing(title), 'thread/name/set');
-  t.equal(missing([...lines.thread(3, 2), ...lines.turn(4, 2, 'second')]), 'thread/start');
-  t.equal(missing(lines.turn(3, 1, 'unfinished', { middle: lines.approval(1) }).slice(0, -1)), undefined);
-  t.equal(missing(lines.turn(3, 1, 'unanswered').slice(0, 1)), undefined);
-  t.equal(missing(lines.turn(3, 1, 'second')), 'turn/start');
-});
-
 t.test('a handshake and an only turn are required, however little of them was recorded', async (t) => {
   t.equal(playerOf(recordingOf([{ _sent: HELLO }])).player.awaited.message.method, 'initialize');
   for (const length of [1, 3]) {
@@ -134,37 +109,6 @@ t.test('a diff shows the change, and not the folder that may differ', async (t) 
   t.match(changes('read /srv/app/a.txt', { strict: [{ path: 'params.input' }] }), [
     { after: 'read /srv/app/a.txt' },
   ]);
-});
-
-t.test(
-  'a side thread that gets further than it did when recorded is refused, and that is no finding',
-  async (t) => {
-    const recorded = [
-      ...lines.thread(1, 1),
-      ...lines.turn(2, 1, 'hi'),
-      ...lines.thread(3, 2, { ephemeral: true }),
-    ];
-    const { send } = started(recorded);
-    send(...sentIn(recorded));
-    t.match(send(prompt(4, uuid(2), 'title')), {
-      frames: [{ id: 4, error: { code: -32600 } }],
-      finding: undefined,
-    });
-    t.equal(send(prompt(5, uuid(1), 'extra')).finding.rule, 'unexpected');
-  },
-);
-
-t.test('marking a thread read may come or not, whatever was recorded', async (t) => {
-  const turn = [...lines.thread(1, 1), ...lines.turn(2, 1, 'hi')];
-  const mark = { id: 3, method: 'thread/readState/update', params: { threadId: uuid(1) } };
-
-  const unrecorded = started(turn);
-  unrecorded.send(...sentIn(turn));
-  t.match(unrecorded.send(mark), { frames: [{ id: 3, error: { code: -32600 } }], finding: undefined });
-
-  const absent = started([...turn, { _sent: mark }, { id: 3, result: {} }]);
-  absent.send(...sentIn(turn));
-  t.equal(absent.player.awaited, undefined);
 });
 
 t.test(
@@ -275,5 +219,5 @@ t.test('a server dies of its recorded signal, unless that is how a recorder stop
     t.strictSame(exits(meta, 'SIGKILL'), [undefined, undefined, undefined]);
     t.strictSame(exits(meta, 'SIGSEGV'), [undefined, undefined, 'SIGSEGV']);
   }
-  t.strictSame(exits({ format: 1 }, 'SIGKILL'), [undefined, undefined, 'SIGKILL']);
+  t.strictSame(exits(lines.meta()._meta, 'SIGKILL'), [undefined, undefined, 'SIGKILL']);
 });

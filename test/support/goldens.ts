@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { packagePath } from '../../harness/files.ts';
 import { toRecording } from '../../harness/recording/format.ts';
-import { messagesOf } from '../../harness/recording/messages.ts';
+import { messagesOf } from '../../harness/conversation/conversation.ts';
 import { readRecording } from '../../harness/recording/read.ts';
 import { golden, NEW } from './cli.ts';
 

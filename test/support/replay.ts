@@ -11,12 +11,19 @@ export const allGoldens = () => findRecordings(packagePath('recordings'));
 
 export const uuid = (number) => `00000000-0000-7000-8000-${String(number).padStart(12, '0')}`;
 
-export const HELLO = { id: 0, method: 'initialize', params: { clientInfo: { name: 'test', version: '1' } } };
+export const helloFrom = (name) => ({
+  id: 0,
+  method: 'initialize',
+  params: { clientInfo: { name, version: '1' } },
+});
+export const HELLO = helloFrom('test');
 
 /** Lines of a recording, for tests that need traffic which no golden has. */
 export const lines = {
-  handshake: () => [
-    { _sent: HELLO },
+  /** The first line of a process that `run` has recorded. */
+  meta: (meta) => ({ _meta: { cmd: ['codex', 'app-server'], cwd: '/workspace', format: 1, ...meta } }),
+  handshake: (hello = HELLO) => [
+    { _sent: hello },
     { id: 0, result: { userAgent: 'test/0.177.4 (test)' } },
     { _sent: { method: 'initialized' } },
   ],
@@ -64,10 +71,15 @@ export function recordingOf(recorded) {
 }
 
 /** A player with no shell around it. `send` gives the frames that follow and the finding, if any. */
-export function playerOf(recording, { process = recording.processes[0], match = {}, folders = [] } = {}) {
+export function playerOf(recording, { process = recording.processes[0], match = {}, folders } = {}) {
   const config = { match: { ignore: [], strict: [], background: [], ...match }, redact: [] };
   const replay = new Replay(recording, {}, config);
-  const player = replay.player(process, folders);
+  /** Another player of the same plan. */
+  const newPlayer = () => drive(replay, replay.player(process, folders));
+  return { ...newPlayer(), newPlayer };
+}
+
+function drive(replay, player) {
   const framesOf = (outputs) => outputs.flatMap((output) => output.frame ?? []);
   return {
     player,
@@ -139,7 +151,7 @@ export const scripted = (...groups) => [
 
 /** A recorded process as `run` writes it, in which that client has one turn. */
 export const chat = (number, text, args = []) => [
-  { _meta: { cmd: ['codex', ...args, 'app-server'], cwd: '/workspace', format: 1 } },
+  lines.meta({ cmd: ['codex', ...args, 'app-server'] }),
   ...lines.handshake(),
   ...lines.thread(1, number),
   ...lines.turn(2, number, text),

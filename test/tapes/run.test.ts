@@ -105,12 +105,12 @@ t.test('a golden answers --version, which it knows without a probe', async (t) =
 });
 
 t.test('flags are compared, before the subcommand too, but not the transport', async (t) => {
-  const recorded = chat(1, 'hi', ['--config', 'url="http://127.0.0.1:1000"', '-c', 'model=a']);
+  const recorded = chat(1, 'hi', ['--config', 'url="http://127.0.0.1:4601"', '-c', 'model=a']);
   const client = (model) =>
     scripted([
       {
         prompt: 'hi',
-        args: ['--config', 'url="http://127.0.0.1:2000"', '-c', model, 'app-server', '--listen', 'stdio://'],
+        args: ['--config', 'url="http://127.0.0.1:40000"', '-c', model, 'app-server', '--listen', 'stdio://'],
       },
     ]);
   t.equal((await run(t, recorded, client('model=a'))).exitCode, 0);

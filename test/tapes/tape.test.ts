@@ -154,7 +154,7 @@ t.test('the mode real runs Codex with the edits over it, and neither reads nor s
 
 t.test('a tape follows the directory and the variables that a test has set since the last one', async (t) => {
   const [before, cwd] = [process.cwd(), folder(t)];
-  const earlier = await open(t, chat(1, 'hi'));
+  const earlier = await open(t, chat(1, 'hi').slice(1));
   t.teardown(() => (process.chdir(before), delete process.env.CODEX_TAPE_RECORD));
   process.chdir(cwd);
   process.env.CODEX_TAPE_RECORD = 'none';

@@ -70,6 +70,10 @@ export class LiveValues {
     }
   }
 
+  liveValueOf(recorded: string): string | undefined {
+    return this.#pairs.rightOf(recorded);
+  }
+
   /** The innermost known folder that holds a recorded path, or the path itself if it is known. */
   folderOf(path: string): Binding | undefined {
     return innermost(path, (folder) => this.#pairs.rightOf(folder) ?? this.#assumed.get(folder));

@@ -1,18 +1,13 @@
 import type { MatchConfig, MatchRule } from '../../config/config.ts';
-import {
-  DIRECTORY_KEYS,
-  ENVELOPE_KEYS,
-  OPTIONAL_DEFAULTS,
-  VOLATILE_CLIENT_FIELDS,
-} from '../../protocol/client-traffic.ts';
-import type { Recording } from '../../recording/format.ts';
+import { DIRECTORY_KEYS, ENVELOPE_KEYS, VOLATILE_CLIENT_FIELDS } from '../../protocol/client-traffic.ts';
+import type { RecordedProcess } from '../../recording/format.ts';
 import { differences, type Difference } from '../../wire/difference.ts';
 import type { Frame } from '../../wire/frame.ts';
-import { stringAt, type Json } from '../../wire/json.ts';
+import type { Json } from '../../wire/json.ts';
 import { isWithin, parsePath, type Path } from '../../wire/path.ts';
+import { allowancesOf } from './allowances.ts';
 import type { Binding, LiveValues } from './live-values.ts';
-import type { Privacy } from './privacy.ts';
-import { Tolerance } from './tolerance.ts';
+import { Tolerance, type ToleranceOptions } from './tolerance.ts';
 
 interface Field {
   method: string | undefined;
@@ -22,15 +17,15 @@ interface Field {
 /** Compares live client frames with recorded ones. Equal frames cost one walk, and nothing else is loaded. */
 export class Matcher {
   readonly values: LiveValues;
-  readonly #privacy: Privacy;
+  readonly #process: RecordedProcess;
   readonly #tolerance: Tolerance;
   readonly #ignored: Field[];
   readonly #strict: Field[];
 
-  constructor(recording: Recording, config: MatchConfig, values: LiveValues, privacy: Privacy) {
-    this.values = values;
-    this.#privacy = privacy;
-    this.#tolerance = new Tolerance(values, privacy, recording);
+  constructor(config: MatchConfig, options: ToleranceOptions) {
+    this.values = options.values;
+    this.#process = options.process;
+    this.#tolerance = new Tolerance(options);
     this.#ignored = config.ignore.map(toField);
     this.#strict = config.strict.filter(({ path }) => path !== undefined).map(toField);
   }
@@ -39,6 +34,11 @@ export class Matcher {
   match(method: string, recorded: Frame, live: Frame): Binding[] | undefined {
     if (isPlainCopy(recorded, live, true)) return [];
     return this.values.attempt(() => this.#compare(method, recorded, live).next().done === true);
+  }
+
+  /** Whether a live folder stands for a recorded working directory. If so, it is bound to it. */
+  matchDirectory(recorded: string, live: string): boolean {
+    return this.#tolerance.directory(recorded, live);
   }
 
   /** Why the frames do not match. It binds nothing. */
@@ -64,7 +64,7 @@ export class Matcher {
         this.#tolerance.directory(before, after));
 
     const found = new Set(differences(recorded, live, { same }));
-    let marked: Frame[] | undefined;
+    const { defaults } = allowancesOf(this.#process);
     for (const difference of found) {
       const { path, before, after } = difference;
       if (covers(this.#strict, path)) {
@@ -72,17 +72,10 @@ export class Matcher {
         if (typeof before !== 'string' || after !== this.values.assumedPath(before)) yield difference;
       } else if (covers(this.#ignored, path) || covers(VOLATILE_CLIENT_FIELDS, path)) {
         continue;
-      } else if (
-        OPTIONAL_DEFAULTS.some((field) => covers([field], path) && isSpeltOut(difference, field.value))
-      ) {
+      } else if (defaults.some((field) => covers([field], path) && isSpeltOut(difference, field.value))) {
         continue;
       } else if (typeof before === 'string' && typeof after === 'string') {
-        if (this.#tolerance.text(before, after)) continue;
-        if (/path$/i.test(keyOf(path)) && this.#tolerance.wholePath(before, after)) continue;
-        marked ??= [recorded, live].map((frame) => this.#privacy.mark(frame));
-        const [a = before, b = after] = marked.map((frame) => stringAt(frame, ...path));
-        if (a !== before && b !== after && this.#tolerance.text(a, b)) continue;
-        if (!this.#tolerance.redacted(before, after)) yield difference;
+        if (!this.#textsFit(before, after, keyOf(path))) yield difference;
       } else {
         const renamed = after === undefined ? this.#renamed(difference, found) : undefined;
         if (!renamed) yield difference;
@@ -94,6 +87,14 @@ export class Matcher {
         }
       }
     }
+  }
+
+  #textsFit(recorded: string, live: string, key: string): boolean {
+    if (key.endsWith('Base64')) return this.#tolerance.text(decodeText(recorded), decodeText(live));
+    return (
+      this.#tolerance.text(recorded, live) ||
+      (/path$/i.test(key) && this.#tolerance.wholePath(recorded, live))
+    );
   }
 
   /** The live key that stands for a recorded one with a path in it, as in `projects."/workspace"`. */
@@ -134,6 +135,12 @@ function isPlainCopy(recorded: Json | undefined, live: Json | undefined, isFrame
       return false;
   }
   return true;
+}
+
+/** What is not text, such as an image, stays as it is. */
+function decodeText(base64: string): string {
+  const text = Buffer.from(base64, 'base64').toString();
+  return Buffer.from(text).toString('base64') === base64 ? text : `\0${base64}`;
 }
 
 function toField({ method, path }: MatchRule): Field {

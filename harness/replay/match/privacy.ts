@@ -9,14 +9,11 @@ import type { Frame } from '../../wire/frame.ts';
 /** The kinds of value that a server may repeat to the client. The others describe the machine. */
 const REPEATED = new Set<PrivateKind>(['secret', 'email', 'id', 'path']);
 
-const MARK = /\uE000(\d+)\uE001/g;
-
 /** Finds in live frames what redaction took out of the recorded ones. It costs nothing until it is used. */
 export class Privacy {
   readonly #rules: RedactRule[];
   #scrubber: ReturnType<typeof createScrubber> | undefined;
   #detector: Detector | undefined;
-  readonly #marked: [kind: PrivateKind, value: string][] = [];
 
   constructor(rules: RedactRule[]) {
     this.#rules = rules;
@@ -43,20 +40,6 @@ export class Privacy {
     return this.#detector;
   }
 
-  /** Puts a mark in place of each private value or placeholder. Paths have rules of their own, and stay. */
-  mark(frame: Frame): Frame {
-    return this.#scrub(frame, (kind, value) =>
-      kind === 'path' ? value : `\uE000${this.#marked.push([kind, value]) - 1}\uE001`,
-    );
-  }
-
-  unmark(text: string, replace: Replace = (_kind, value) => value): string {
-    return text.replace(MARK, (mark, index: string) => {
-      const marked = this.#marked[Number(index)];
-      return marked ? replace(...marked) : mark;
-    });
-  }
-
   /** A frame that is safe to print: each private value gives way to its kind. */
   hide(frame: Frame): Frame {
     return this.#scrub(frame, (kind, value) =>
@@ -66,11 +49,6 @@ export class Privacy {
 
   hideText(text: string): string {
     return this.hide({ text }).text as string;
-  }
-
-  /** Makes a text with private values and the same text with their placeholders equal. */
-  blur(text: string): string {
-    return this.#scrub({ text }, (kind) => `<${kind}>`).text as string;
   }
 
   #scrub(frame: Frame, replace: Replace): Frame {

@@ -1,75 +1,65 @@
-import { tmpdir } from 'node:os';
-import { threadIdOf, turnIdOf, UUID } from '../../protocol/ids.ts';
-import { isFrameEntry, type Recording } from '../../recording/format.ts';
-import { WORKSPACE } from '../../protocol/placeholders.ts';
-import type { PrivateKind } from '../../redact/scrubber.ts';
+import { originsOf, type Origin } from '../../conversation/origins.ts';
+import { isClientMade, type RecordedProcess, type Recording } from '../../recording/format.ts';
 import { isAbsolutePath } from '../../wire/file-path.ts';
-import { stringifyJson } from '../../wire/json.ts';
-import { fileUrlPath, type LiveValues, type SlotKind } from './live-values.ts';
+import type { LiveValues, SlotKind } from './live-values.ts';
+import { areFreePorts, areRandomIds } from './made-up.ts';
+import { Paths } from './paths.ts';
 import type { Privacy } from './privacy.ts';
 
-const TEMPORARY = /^(?:(?:\/private)?\/(?:tmp|var\/tmp|var\/folders\/[^/]+\/[^/]+\/T)\/|.*\\Temp\\)./;
+export interface ToleranceOptions {
+  recording: Recording;
+  process: RecordedProcess;
+  values: LiveValues;
+  privacy: Privacy;
+  /** The live project, if the recording was made in one. Without it, a working directory may be any folder. */
+  project: string | undefined;
+}
 
-/** Private values that name something, so that the server may repeat them. The others describe the machine. */
-const ECHOED = new Set<PrivateKind>(['secret', 'email', 'id']);
+const origins = new WeakMap<Recording, Map<string, Origin>>();
 
-const PLACEHOLDER = /redacted-(user|host|id|secret)-\d+/;
-const SPACE = /(\s+)/;
-/** An ordinary word, or `undefined`, in place of a secret is a change in the client. */
-const SHORTEST_SECRET = 12;
-
-/** Decides whether two texts differ only in what varies between runs, and binds what does. */
+/** Decides whether two texts differ only in what a run makes up or a recording hides, and binds what does. */
 export class Tolerance {
-  readonly #values: LiveValues;
-  readonly #privacy: Privacy;
-  readonly #recording: Recording;
+  readonly #options: ToleranceOptions;
+  readonly #paths: Paths;
 
-  constructor(values: LiveValues, privacy: Privacy, recording: Recording) {
-    this.#values = values;
-    this.#privacy = privacy;
-    this.#recording = recording;
+  constructor(options: ToleranceOptions) {
+    const { values, process, project } = options;
+    this.#options = options;
+    this.#paths = new Paths({
+      values,
+      process,
+      project,
+      idsFit: (recorded, live) => this.#idsFit(recorded, live),
+      fillsPlaceholders: (recorded, live) => this.#fits(recorded, live, (text) => text === recorded),
+    });
   }
 
   directory(recorded: string, live: string): boolean {
     if (!isAbsolutePath(recorded) || !isAbsolutePath(live)) return recorded === live;
-    return this.#values.bind(recorded, live, 'path') || recorded === live || this.#path(recorded, live);
-  }
-
-  /** The texts may hold the marks that `Privacy` leaves for private values. */
-  text(recorded: string, live: string): boolean {
-    return this.#values.attempt(() => this.#slotsFit(recorded, live)) !== undefined;
+    return this.#fits(recorded, live, () => this.#paths.fitAsDirectory(recorded, live));
   }
 
   /** A value that is one path from end to end, spaces and all. */
   wholePath(recorded: string, live: string): boolean {
-    return isAbsolutePath(recorded) && isAbsolutePath(live) && this.#path(recorded, live);
+    if (!isAbsolutePath(recorded) || !isAbsolutePath(live)) return false;
+    return this.#fits(recorded, live, () => this.#paths.fit(recorded, live));
   }
 
-  /** The last resort, for private values that only the redactor could find, as it had the whole recording. */
-  redacted(recorded: string, live: string): boolean {
-    // Someone's home, spelt as on Windows or in a URL.
-    const hasHome = /home|Users/.test(recorded) && !recorded.includes(WORKSPACE);
-    if (hasHome && this.#privacy.blur(recorded) === this.#privacy.blur(live)) return true;
-    if (!PLACEHOLDER.test(recorded)) return false;
-    const words = recorded.split(SPACE);
-    const mask = (word: string, index: number) =>
-      this.#fills(words[index] ?? '', word) ? words[index] : word;
-    return this.text(recorded, live.split(SPACE).map(mask).join(''));
+  text(recorded: string, live: string): boolean {
+    return this.#fits(recorded, live, (text) => text === recorded || this.#slotsFit(recorded, text));
   }
 
-  /** Whether a live word is a recorded one with a value in place of its placeholder. */
-  #fills(recorded: string, live: string): boolean {
-    const found = PLACEHOLDER.exec(recorded);
-    if (!found) return false;
-    const { 0: placeholder, 1: kind, index } = found;
-    const [before, after] = [recorded.slice(0, index), recorded.slice(index + placeholder.length)];
-    const value = live.slice(before.length, live.length - after.length);
-    const shortest = ECHOED.has(kind as PrivateKind) ? SHORTEST_SECRET : 1;
-    return (
-      live === before + value + after &&
-      value.length >= shortest &&
-      this.#slot(kind as PrivateKind, placeholder, value)
-    );
+  /** Tries the live text as it is, then with its private values bound, then with placeholders in their place. */
+  #fits(recorded: string, live: string, fits: (text: string) => boolean): boolean {
+    const { values, privacy } = this.#options;
+    if (values.attempt(() => fits(live))) return true;
+    const filled = privacy.fill(recorded, live, (placeholder) => values.liveValueOf(placeholder));
+    if (!filled) return false;
+    const bindsAll = () =>
+      filled.fillings.every(({ kind, placeholder, value }) =>
+        values.bind(placeholder, value, kind === 'path' ? kind : 'literal'),
+      );
+    return values.attempt(() => bindsAll() && (fits(live) || fits(filled.text))) !== undefined;
   }
 
   #slotsFit(recorded: string, live: string): boolean {
@@ -77,66 +67,37 @@ export class Tolerance {
     return (
       a.shape === b.shape &&
       a.slots.length === b.slots.length &&
-      a.slots.every(({ kind, value }, index) => this.#slot(kind, value, b.slots[index]!.value))
+      a.slots.every(({ kind, value }, index) => this.#slotFits(kind, value, b.slots[index]!.value))
     );
   }
 
   #cut(text: string) {
-    const slots: { kind: SlotKind | PrivateKind; value: string }[] = [];
-    const take = (kind: SlotKind | PrivateKind, value: string) => {
+    const slots: { kind: SlotKind; value: string }[] = [];
+    const shape = this.#options.values.mapSlots(text, (kind, value) => {
+      if (kind === 'literal') return value;
       slots.push({ kind, value });
       return `<${kind}>`;
-    };
-    const rest = this.#values.mapSlots(text, (kind, value) =>
-      kind === 'literal' ? value : take(kind, this.#privacy.unmark(value)),
-    );
-    return { shape: this.#privacy.unmark(rest, take), slots };
+    });
+    return { shape, slots };
   }
 
-  #slot(kind: SlotKind | PrivateKind, recorded: string, live: string): boolean {
+  #slotFits(kind: SlotKind, recorded: string, live: string): boolean {
     if (recorded === live) return true;
-    if (kind === 'path') return this.#path(recorded, live);
-    if (kind === 'port') return this.#values.bind(recorded, live, kind);
-    if (kind === 'uuid') {
-      const serverMade = serverIdsOf(this.#recording);
-      return !serverMade.has(recorded) && !serverMade.has(live) && this.#values.bind(recorded, live, kind);
-    }
-    return !ECHOED.has(kind) || this.#values.bind(recorded, live, 'literal');
+    if (kind === 'path') return this.#paths.fit(recorded, live);
+    if (kind === 'uuid') return this.#idsFit(recorded, live);
+    const { process, values } = this.#options;
+    return (
+      (!isClientMade(process) || areFreePorts(Number(recorded), Number(live))) &&
+      values.bind(recorded, live, kind)
+    );
   }
 
-  #path(recorded: string, live: string): boolean {
-    const expected = this.#values.livePath(recorded);
-    if (live === expected || live === fileUrlPath(expected)) return true;
-    // A file of the project keeps its name, even where the project lies in a temporary folder.
-    const inProject = isTemporary(this.#values.folderOf(recorded)?.[1] ?? '');
-    const varies =
-      (isTemporary(live) && (isTemporary(recorded) || isTemporary(expected)) && !inProject) ||
-      this.#blur(expected) === this.#blur(live);
-    return varies && this.#values.bind(recorded, live, 'path');
+  /** An id of the server must be echoed, and an id that the recording holds stands for itself. */
+  #idsFit(recorded: string, live: string): boolean {
+    const { recording, values } = this.#options;
+    if (!areRandomIds(recorded, live)) return false;
+    let byId = origins.get(recording);
+    if (!byId) origins.set(recording, (byId = originsOf(recording)));
+    return byId.get(recorded)?.madeBy !== 'server' && !byId.has(live) && values.bind(recorded, live, 'uuid');
   }
-
-  #blur(path: string): string {
-    return this.#privacy.blur(path).replace(UUID, '<uuid>');
-  }
-}
-
-function isTemporary(path: string): boolean {
-  return TEMPORARY.test(path) || path.startsWith(`${tmpdir()}/`);
-}
-
-const serverIds = new WeakMap<Recording, Set<string>>();
-
-/** The UUIDs that a client must echo: those the server said first, and those of its threads and turns. */
-function serverIdsOf(recording: Recording): Set<string> {
-  let made = serverIds.get(recording);
-  if (made) return made;
-  serverIds.set(recording, (made = new Set()));
-  const byClient = new Set<string>();
-  for (const { kind, frame } of recording.processes.flatMap(({ entries }) => entries.filter(isFrameEntry))) {
-    for (const id of stringifyJson(frame).match(UUID) ?? []) {
-      if (kind === 'client') byClient.add(id);
-      else if (!byClient.has(id) || id === threadIdOf(frame) || id === turnIdOf(frame)) made.add(id);
-    }
-  }
-  return made;
 }

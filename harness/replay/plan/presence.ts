@@ -1,70 +1,78 @@
 import type { MatchConfig } from '../../config/config.ts';
 import type { Conversation } from '../../conversation/conversation.ts';
-import type { Message, Thread } from '../../conversation/model.ts';
-import { AFTERTHOUGHTS, isReadOnly, SIDE_THREAD_RESULTS } from '../../protocol/client-traffic.ts';
+import type { Message, Thread, Turn } from '../../conversation/model.ts';
+import { isReadOnly, type Allowances } from '../../protocol/client-traffic.ts';
 import { threadIdOf } from '../../protocol/ids.ts';
 import { roleOf, startsTurn } from '../../protocol/roles.ts';
 import { methodOf, type Frame } from '../../wire/frame.ts';
 import type { Presence } from './graph.ts';
 
-const REQUIRED: Presence = { isRequired: true, isRead: false, keepsPlace: true };
-const OPTIONAL_IN_PLACE: Presence = { isRequired: false, isRead: false, keepsPlace: true };
-const OPTIONAL: Presence = { isRequired: false, isRead: false, keepsPlace: false };
-const OPTIONAL_READ: Presence = { isRequired: false, isRead: true, keepsPlace: false };
-
-/** Decides which frames of a recorded client may be absent. */
+/** Decides which frames of a recorded client may be absent. What it waited for is required, and what raced is not. */
 export class PresenceRules {
   readonly #match: MatchConfig;
+  readonly #allowances: Allowances;
   readonly #threads: Map<string, Thread>;
-  /** Ephemeral threads beside a lasting one. */
-  readonly #sideThreads: Set<Thread | undefined>;
-  /** For each thread, the line from which on its frames may be absent. */
-  readonly #optionalFrom = new Map<Thread | undefined, number>();
+  /** The client's requests that it sent while a turn was running. */
+  readonly #duringTurn = new Set<Message | undefined>();
+  /** Ephemeral threads beside a lasting one, which the client did not wait for. */
+  readonly #backgroundThreads: Set<Thread | undefined>;
 
-  constructor({ messages, threads }: Conversation, match: MatchConfig) {
+  constructor({ messages, threads }: Conversation, match: MatchConfig, allowances: Allowances) {
     this.#match = match;
+    this.#allowances = allowances;
     this.#threads = threads;
-    const opened = [...threads.values()].filter(({ opening }) => opening);
-    const hasLasting = opened.some(({ isEphemeral }) => !isEphemeral);
-    this.#sideThreads = new Set(opened.filter(({ isEphemeral }) => isEphemeral && hasLasting));
 
-    // Where no turn finished, an unfinished one is all that the recording tests.
-    if ([...threads.values()].some((thread) => hasFinishedTurn(thread) && !this.#sideThreads.has(thread))) {
-      for (const { role, kind, thread, response, entry } of messages) {
-        if (role === 'turn-completed') this.#optionalFrom.delete(thread);
-        if (!thread || kind !== 'request' || !startsTurn(role) || this.#optionalFrom.has(thread)) continue;
-        if (response?.entry.frame.error === undefined)
-          this.#optionalFrom.set(thread, hasFinishedTurn(thread) ? entry.line : 0);
-      }
+    const running = new Set<Turn | undefined>();
+    for (const message of messages) {
+      const { kind, role, turn } = message;
+      if (kind === 'request' && running.size > 0) this.#duringTurn.add(message);
+      if (role === 'turn-completed') running.delete(turn);
+      else if (turn && (turn.request ?? turn.started) === message) running.add(turn);
     }
-    for (const thread of this.#sideThreads) this.#optionalFrom.set(thread, 0);
+
+    const opened = [...threads.values()].filter(({ opening }) => opening);
+    const hasRaced = (thread: Thread) => this.#duringTurn.has(thread.opening) && !hasFinishedTurn(thread);
+    const ephemeral = opened.filter(({ isEphemeral }) => isEphemeral);
+    const beside = ephemeral.length < opened.length ? ephemeral : [];
+    this.#backgroundThreads = new Set(
+      beside.filter((thread) => allowances.worksInBackground || hasRaced(thread)),
+    );
   }
 
   of(message: Message): Presence {
-    const { entry, kind, method, role, request, response, thread } = message;
-    const inPlace = entry.line >= (this.#optionalFrom.get(thread) ?? Infinity) ? OPTIONAL_IN_PLACE : REQUIRED;
-    const { strict, background } = this.#match;
-    if (request || strict.some((rule) => rule.path === undefined && (rule.method ?? method) === method))
-      return inPlace;
-    // Codex drops the requests that are pending when its input ends.
-    if (kind === 'request' && !response && role !== 'handshake' && !startsTurn(role)) return OPTIONAL;
-    if (kind === 'request' && isReadOnly(method)) return OPTIONAL_READ;
+    const { kind, method, role, request, response, thread } = message;
+    const isRequired = !this.#backgroundThreads.has(thread);
+    const isStrict = this.#match.strict.some(
+      (rule) => rule.path === undefined && (rule.method ?? method) === method,
+    );
+    if (request || isStrict) return { isRequired, isRead: false, keepsPlace: true };
+
     // Codex ignores a frame that is neither a request, a notification nor an answer to a request of its own.
     const isStray = kind === 'other' || kind === 'response';
-    const isBackground = background.includes(method) || this.#isBackgroundResult(method);
-    return isStray || isBackground || role === 'confirms-handshake' ? OPTIONAL : inPlace;
+    const isBackground =
+      this.#match.background.includes(method) || this.#allowances.background.includes(method);
+    const isOptional = isStray || isBackground || role === 'confirms-handshake';
+    const isRead = kind === 'request' && isReadOnly(method);
+    // Codex drops the requests that are pending when its input ends.
+    const isUnanswered = kind === 'request' && !response && role !== 'handshake' && !startsTurn(role);
+    if (!isOptional && !isRead && !isUnanswered) return { isRequired, isRead: false, keepsPlace: true };
+
+    // A replayed turn takes no time, so a client that polls during a turn may never get to it.
+    const hasRaced =
+      this.#allowances.worksInBackground || (isRead && (isUnanswered || this.#duringTurn.has(message)));
+    return {
+      isRequired: isRequired && !isOptional && !hasRaced,
+      isRead: isRead && !isUnanswered,
+      keepsPlace: false,
+    };
   }
 
   /** Whether an unrecorded frame only takes background work past the point at which the recording ended. */
   continuesBackground(frame: Frame): boolean {
-    if (this.#isBackgroundResult(methodOf(frame) ?? '')) return true;
+    if (this.#allowances.background.includes(methodOf(frame) ?? '')) return true;
     const thread = this.#threads.get(threadIdOf(frame) ?? '');
-    if (!thread || !this.#sideThreads.has(thread)) return false;
+    if (!thread || !this.#backgroundThreads.has(thread)) return false;
     return !hasFinishedTurn(thread) || roleOf(frame.method) === 'leaves-thread';
-  }
-
-  #isBackgroundResult(method: string): boolean {
-    return AFTERTHOUGHTS.has(method) || (this.#sideThreads.size > 0 && SIDE_THREAD_RESULTS.has(method));
   }
 }
 

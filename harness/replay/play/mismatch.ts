@@ -1,6 +1,6 @@
 import type { Message } from '../../conversation/model.ts';
 import type { Change, Finding } from '../../findings.ts';
-import { bodyOf } from '../../protocol/client-traffic.ts';
+import { bodyOf, isReadOnly } from '../../protocol/client-traffic.ts';
 import type { Difference } from '../../wire/difference.ts';
 import { methodOf, type Frame } from '../../wire/frame.ts';
 import { valueAt } from '../../wire/json.ts';
@@ -15,6 +15,7 @@ type Recorded = Pick<Message, 'entry' | 'kind' | 'method'>;
 export type Mismatch =
   | { rule: 'differs'; recorded: Recorded; live: Frame; differences: Difference[] }
   | { rule: 'too-early'; recorded: Recorded; awaited: Recorded; live: Frame; differences: Difference[] }
+  | { rule: 'misplaced'; recorded: Recorded; folders: [recorded: string, live: string] }
   | { rule: 'unexpected'; live: Frame; line: number }
   | { rule: 'bad-line'; text: string; line: number }
   | { rule: 'never-sent'; awaited: Recorded }
@@ -38,6 +39,12 @@ export function findingOf(mismatch: Mismatch, recording: string, privacy: Privac
       const message = `the client's ${nameOf(recorded)} came too early: its ${nameOf(awaited)} on line ${awaited.entry.line} comes first`;
       const evidence = mismatch.differences.length > 0 ? compare(awaited, mismatch) : missing(awaited);
       return replayFinding('too-early', { ...at(recorded), message, ...evidence });
+    }
+    case 'misplaced': {
+      const { recorded, folders } = mismatch;
+      const message = `the client started Codex in another folder, and its ${recorded.method} works in that one`;
+      const changes = [{ path: 'cwd', before: folders[0], after: privacy.hideText(folders[1]) }];
+      return replayFinding('differs', { ...at(recorded), message, path: 'cwd', changes });
     }
     case 'unexpected': {
       const { live, line } = mismatch;
@@ -65,7 +72,13 @@ export function findingOf(mismatch: Mismatch, recording: string, privacy: Privac
     case 'never-sent': {
       const { awaited } = mismatch;
       const message = `the client never sent its ${nameOf(awaited)}`;
-      return replayFinding('never-sent', { ...at(awaited), message, ...missing(awaited) });
+      const hint = `If it sends that only by chance, list "${awaited.method}" under [match] background in codex-tape.toml.`;
+      return replayFinding('never-sent', {
+        ...at(awaited),
+        message,
+        ...missing(awaited),
+        ...(isReadOnly(awaited.method) && { hint }),
+      });
     }
     case 'stalled': {
       const { awaited, seconds } = mismatch;

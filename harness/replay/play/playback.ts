@@ -1,4 +1,6 @@
+import { INHERITS_DIRECTORY } from '../../protocol/client-traffic.ts';
 import { threadIdOf } from '../../protocol/ids.ts';
+import { isAbsolutePath } from '../../wire/file-path.ts';
 import { idOf, type Frame } from '../../wire/frame.ts';
 import { stringAt } from '../../wire/json.ts';
 import type { Binding } from '../match/live-values.ts';
@@ -27,6 +29,7 @@ export interface Reaction {
 export interface PlaybackContext {
   matcher: Matcher;
   aliases: Aliases;
+  misplaced: Binding | undefined;
   directories: Set<string>;
   process: { line: number };
 }
@@ -93,7 +96,7 @@ export class Playback {
       this.#finder.copyOf(this.#outbox.next, frame) ??
       this.#finder.among(this.#refusals.retriable(frame.method), frame) ??
       this.#finder.among(this.#expected.candidates(frame), frame, limit);
-    if (found?.bound) return { outputs: this.#play(found.node, frame, found.bound) };
+    if (found?.bound) return this.#accept(found.node, frame, found.bound);
     if (this.#finder.isIgnored(frame)) return { outputs: [] };
     return after(this.relax(), this.#searchFurther(live, frame, found?.node));
   }
@@ -126,7 +129,7 @@ export class Playback {
     if (skipped) return after(this.#send(skipped), this.receive(live));
     // The config may allow the thread to differ, and an id that the server never saw is the client's own.
     const other = this.#finder.among(this.#expected.inAnyThread(frame), frame);
-    if (other?.bound) return { outputs: this.#play(other.node, frame, other.bound) };
+    if (other?.bound) return this.#accept(other.node, frame, other.bound);
 
     const mismatch = this.#diagnose(frame, early ?? other?.node);
     if (mismatch.rule === 'unexpected' && this.#plan.rules.continuesBackground(frame)) {
@@ -149,6 +152,20 @@ export class Playback {
         line: this.line,
       }
     );
+  }
+
+  /** A request that names no folder works in the launch's, so only now does it matter where that is. */
+  #accept(node: ClientNode, frame: Frame, bound: Binding[]): Reaction {
+    const { misplaced } = this.#context;
+    if (
+      !misplaced ||
+      !INHERITS_DIRECTORY.has(frame.method) ||
+      isAbsolutePath(stringAt(frame.params, 'cwd') ?? '')
+    ) {
+      return { outputs: this.#play(node, frame, bound) };
+    }
+    this.#hasMismatch = true;
+    return { outputs: [], mismatch: { rule: 'misplaced', recorded: node.message, folders: misplaced } };
   }
 
   #play(node: ClientNode, frame: Frame, bound: Binding[]): Output[] {

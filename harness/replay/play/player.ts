@@ -1,6 +1,7 @@
 import type { MatchConfig } from '../../config/config.ts';
 import type { Message } from '../../conversation/model.ts';
-import type { RecordedProcess, Recording } from '../../recording/format.ts';
+import { folderIn, WORKSPACE } from '../../protocol/placeholders.ts';
+import { isClientMade, type RecordedProcess, type Recording } from '../../recording/format.ts';
 import type { Frame } from '../../wire/frame.ts';
 import { LiveValues, type Binding } from '../match/live-values.ts';
 import { Matcher } from '../match/matcher.ts';
@@ -17,8 +18,17 @@ export interface PlayerOptions {
   recording: Recording;
   match: MatchConfig;
   privacy: Privacy;
-  /** Recorded folders, each with the live one that takes its place. */
-  folders: Binding[];
+  /** Without them, nothing is known about where the client runs. */
+  folders: LiveFolders | undefined;
+}
+
+/** Where a launch runs on this machine. */
+export interface LiveFolders {
+  project: string;
+  /** The launch's own working directory. */
+  cwd: string;
+  /** The `CODEX_HOME` that the client set. */
+  codexHome?: string;
 }
 
 /**
@@ -29,15 +39,32 @@ export class Player {
   readonly process: RecordedProcess;
   readonly matcher: Matcher;
   readonly aliases = new Aliases();
-  /** The live working directories that took the place of recorded ones. */
+  /** The launch's recorded and live working directories, if the one cannot stand for the other. */
+  readonly misplaced: Binding | undefined;
+  /** The live project, and the working directories that took the place of recorded ones. */
   readonly directories = new Set<string>();
   readonly #match: MatchConfig;
   #started: Playback | undefined;
 
   constructor(process: RecordedProcess, { recording, match, privacy, folders }: PlayerOptions) {
     this.process = process;
-    this.matcher = new Matcher(recording, match, new LiveValues(folders), privacy);
     this.#match = match;
+    const { meta } = process;
+    const workspace = folderIn(meta, WORKSPACE);
+    const launch: Binding | undefined = folders && [meta.cwd ?? workspace, folders.cwd];
+    const project = isClientMade(process) ? folders?.project : undefined;
+    const home = meta.testHome ? meta.env_extra?.CODEX_HOME : undefined;
+
+    const assumed: Binding[] = folders ? [[workspace, folders.project]] : [];
+    if (launch && project === undefined) assumed.push(launch);
+    if (home && folders?.codexHome) assumed.push([home, folders.codexHome]);
+    const values = new LiveValues(assumed);
+    this.matcher = new Matcher(match, { recording, process, values, privacy, project });
+
+    const isInPlace =
+      !launch || values.livePath(launch[0]) === launch[1] || this.matcher.matchDirectory(...launch);
+    this.misplaced = isInPlace ? undefined : launch;
+    if (folders) this.directories.add(isInPlace ? folders.cwd : folders.project).add(folders.project);
   }
 
   /** The first frame that the client still has to send. */

@@ -16,8 +16,6 @@ import { Outstanding } from './outstanding.ts';
 import { Writer } from './writer.ts';
 
 export interface SessionOptions {
-  /** The launch's working directory. */
-  cwd: string;
   /** Hears of the first finding only. What goes wrong after it is most likely its consequence. */
   onFinding: (finding: Finding) => void;
 }
@@ -120,13 +118,11 @@ export class Session {
     const changes = fileChangesOf(frame);
     if (changes.length === 0) return undefined;
     const { recording, privacy, files } = this.#replay;
-    return files
-      .apply(changes, [this.#options.cwd, ...this.#candidates.active.directories])
-      .then((problem) => {
-        if (problem === undefined) return;
-        const message = `a file change was not applied: ${privacy.hideText(problem)}`;
-        this.#fail(replayFinding('file-not-applied', { recording: recording.path, line, message }));
-      });
+    return files.apply(changes, [...this.#candidates.active.directories]).then((problem) => {
+      if (problem === undefined) return;
+      const message = `a file change was not applied: ${privacy.hideText(problem)}`;
+      this.#fail(replayFinding('file-not-applied', { recording: recording.path, line, message }));
+    });
   }
 
   /** All is written, and it is the client's turn. */

@@ -2,9 +2,7 @@ import { resolve } from 'node:path';
 import { realPath } from '../../files.ts';
 import type { Finding } from '../../findings.ts';
 import { parseInvocation } from '../../protocol/command-line.ts';
-import { folderIn, WORKSPACE } from '../../protocol/placeholders.ts';
-import type { Meta } from '../../recording/format.ts';
-import type { Binding } from '../../replay/match/live-values.ts';
+import type { LiveFolders } from '../../replay/play/player.ts';
 import type { Replay } from '../../replay/replay.ts';
 import { replayFinding } from '../../replay/rules.ts';
 import { formatFinding } from '../../report/text.ts';
@@ -36,8 +34,8 @@ export class PlayerBackEnd implements BackEnd {
   }
 
   serve(launch: Launch, connection: Connection, onFinding: (finding: Finding) => void): Promise<Exit> {
-    const newPlayer: NewPlayer = (process) =>
-      this.#replay.player(process, this.#foldersOf(process.meta, launch));
+    const folders = this.#foldersOf(launch);
+    const newPlayer: NewPlayer = (process) => this.#replay.player(process, folders);
     const report = (finding: Finding) => {
       onFinding(finding);
       connection.errors.write(`${formatFinding(finding)}\n`);
@@ -64,15 +62,8 @@ export class PlayerBackEnd implements BackEnd {
     return { findings: [finding], unchecked: [] };
   }
 
-  /** Recorded folders, each with the live one that takes its place in this launch. */
-  #foldersOf(meta: Meta, { cwd, env }: Launch): Binding[] {
-    if (this.#project === undefined) return [];
-    const workspace = folderIn(meta, WORKSPACE);
-    const folders: Binding[] = [
-      [workspace, this.#project],
-      [meta.cwd ?? workspace, cwd],
-    ];
-    const home = meta.testHome ? meta.env_extra?.CODEX_HOME : undefined;
-    return home && env.CODEX_HOME ? [...folders, [home, realPath(resolve(cwd, env.CODEX_HOME))]] : folders;
+  #foldersOf({ cwd, env: { CODEX_HOME } }: Launch): LiveFolders | undefined {
+    if (this.#project === undefined) return undefined;
+    return { project: this.#project, cwd, codexHome: CODEX_HOME && realPath(resolve(cwd, CODEX_HOME)) };
   }
 }

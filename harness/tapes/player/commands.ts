@@ -3,7 +3,12 @@ import { writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { fileError } from '../../files.ts';
 import type { Finding } from '../../findings.ts';
-import { lastMessageIn, outputFileOf, parseInvocation } from '../../protocol/command-line.ts';
+import {
+  lastMessageIn,
+  outputFileOf,
+  parseInvocation,
+  worksWhereStarted,
+} from '../../protocol/command-line.ts';
 import { isClientMade, type RecordedProcess } from '../../recording/format.ts';
 import { versionOf } from '../../recording/version.ts';
 import { bytesOutput, type Output } from '../../replay/play/output.ts';
@@ -67,6 +72,7 @@ export class RecordedCommands {
     onFinding: (finding: Finding) => void,
   ): Promise<Exit> {
     const live: Frame = { ...commandFrame(launch.args), files: readNamedFiles(launch) };
+    if (worksWhereStarted(launch.args)) live.cwd = launch.cwd;
     const find = () => this.#find(live, newPlayer);
     let player = find();
     if (player && inputOf(player.process).length > 0) {
@@ -118,6 +124,7 @@ function frameOf(process: RecordedProcess, live: Frame): Frame {
   return {
     ...commandFrame(argumentsOf(process)),
     files: process.meta.files ?? live.files,
+    cwd: live.cwd && (process.meta.cwd ?? live.cwd),
     stdin: live.stdin && inputOf(process),
   };
 }

@@ -5,7 +5,7 @@ import { replayFinding } from '../../replay/rules.ts';
 import type { Frame } from '../../wire/frame.ts';
 import { COMMAND_LINE } from './processes.ts';
 
-const PARTS: Record<string, string> = { stdin: 'input to', files: 'file for' };
+const PARTS: Record<string, string> = { stdin: 'input to', files: 'file for', cwd: 'working directory for' };
 
 /** The finding for a launch that no recorded process fits. It is shown beside the nearest of `similar`. */
 export function refusal(replay: Replay, live: Frame, similar: { player: Player; frame: Frame }[]): Finding {

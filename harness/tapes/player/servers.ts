@@ -77,7 +77,7 @@ export class RecordedServers {
     this.#taken.add(first.process);
     this.#sessions.push(session);
     this.#running.add(session);
-    return new Session(this.#replay, session, connection, { cwd: launch.cwd, onFinding }).ended.finally(() =>
+    return new Session(this.#replay, session, connection, { onFinding }).ended.finally(() =>
       this.#running.delete(session),
     );
   }

@@ -34,6 +34,10 @@ export interface Finding extends Place {
   frames?: { before?: Json; after?: Json };
   /** Further lines of evidence, such as stderr. */
   detail?: string;
+  /** What a folded list calls it, where the last key of its path would say little. */
+  about?: string;
+  /** It is additive, and still worth a line of its own in a long report. */
+  notable?: boolean;
   /** It came in `seen` of the release's `runs`, and in none of the control's. */
   intermittent?: { seen: number; runs: number; controlRuns: number };
   /** What to do next. */

@@ -57,7 +57,7 @@ export function compareCatalogues(method: string, before: Entry[], after: Entry[
   const contentOf = (entries: Entry[]) => fingerprint(entries.map(({ value }) => value));
   if (contentOf(before) === contentOf(after)) return found;
   const message = `${method} ${describeEntries(before, after)}`;
-  return [...found, drift('catalogue-changed', method, { message, method, path })];
+  return [...found, drift('catalogue-changed', method, { message, method, path, notable: true })];
 }
 
 function compareField(

@@ -73,5 +73,5 @@ export function asModelDefault(found: Drift, wasAskedFor: (value: string) => boo
   if (!what || !change?.before || !change.after || path.includes('.item.')) return found;
   if (typeof change.before === 'string' && wasAskedFor(change.before)) return found;
   const message = `${what} changed from ${stringifyJson(change.before)} to ${stringifyJson(change.after)}`;
-  return drift('catalogue-changed', what, { message, method, path, changes: [change] });
+  return drift('catalogue-changed', what, { message, method, path, changes: [change], notable: true });
 }

@@ -1,4 +1,5 @@
-import type { NoteEntry, RecordedProcess } from '../recording/format.ts';
+import type { Severity } from '../findings.ts';
+import type { Note, NoteEntry, RecordedProcess } from '../recording/format.ts';
 import type { Json } from '../wire/json.ts';
 import { formatPath } from '../wire/path.ts';
 import { align } from './align.ts';
@@ -24,10 +25,11 @@ export function compareNotes(
     line: number,
     a?: Json,
     b?: Json,
+    severity?: Severity,
   ): void {
     const changes = fields.differences(a, b).map((change) => ({ ...change, path: formatPath(change.path) }));
     if (changes.length > 0)
-      found.push(drift(rule, message, { message, line, changes, path: changes[0]?.path }));
+      found.push(drift(rule, message, { message, line, changes, path: changes[0]?.path, severity }));
   }
 
   if (before.meta.cmd && after.meta.cmd) {
@@ -54,12 +56,15 @@ export function compareNotes(
   const [oldExit, newExit] = [exitOf(before), exitOf(after)];
   // Other tools do not always note the exit.
   if ((oldExit && newExit) || (before.meta.format && after.meta.format)) {
+    const [was, is] = [oldExit?.note ?? {}, newExit?.note ?? {}];
+    const message = `\`${command}\` now ends with ${describeExit(is)}, and not with ${describeExit(was)}`;
     report(
       'exit-changed',
-      `${command} ends differently`,
+      message,
       oldExit?.line ?? before.line,
-      oldExit?.note ?? {},
-      newExit?.note ?? {},
+      was,
+      is,
+      is.exit === 0 ? 'risky' : undefined,
     );
   }
   return found;
@@ -75,6 +80,10 @@ function exitOf({ entries }: RecordedProcess): NoteEntry | undefined {
   return entries
     .filter((entry) => entry.kind === 'note')
     .findLast(({ note }) => 'exit' in note || 'signal' in note);
+}
+
+function describeExit({ exit, signal }: Note): string {
+  return signal ?? (exit === undefined ? 'no exit' : `code ${exit}`);
 }
 
 function topicOf({ note }: NoteEntry): string {

@@ -25,13 +25,18 @@ export function orderChanges(pairs: Aligned<Message>[], fresh: Message[]): Map<A
     const [side, other] = overtaken[0] ? ['before', overtaken[0]] : ['after', overtaking.at(-1)];
     const shown = [...overtaken.slice(0, SHOWN - 1), pair, ...overtaking.slice(1 - SHOWN)];
     const reordered = shown.toSorted((a, b) => newPosition(a) - newPosition(b));
+    // Frames of one kind are told apart by their items.
+    const nameAt = (one: Aligned<Message>) => {
+      const isAmbiguous = shown.some((peer) => peer !== one && labelAt(peer) === labelAt(one));
+      return [labelAt(one), (isAmbiguous && one.before!.item?.id) || []].flat().join(' ');
+    };
     const another = other && labelAt(other) === label ? 'another ' : '';
     found.set(
       pair,
       drift('order-changed', label, {
         message: `${label} ${other ? `now comes ${side} ${another}${labelAt(other)}` : 'comes at another point'}`,
         method: pair.before!.method,
-        changes: [{ path: 'order', before: shown.map(labelAt), after: reordered.map(labelAt) }],
+        changes: [{ path: 'order', before: shown.map(nameAt), after: reordered.map(nameAt) }],
         frames: undefined,
       }),
     );

@@ -36,7 +36,10 @@ export const COMPARE_RULES = {
     summary: 'A clock counts in another unit, such as milliseconds for seconds.',
   },
   'id-changed': { severity: 'breaking', summary: 'An id now names another thread, turn or item.' },
-  'exit-changed': { severity: 'breaking', summary: 'A process ends with another exit code or signal.' },
+  'exit-changed': {
+    severity: 'breaking',
+    summary: 'A process ends with another exit code or signal. Risky if it now succeeds.',
+  },
   'process-changed': { severity: 'breaking', summary: 'One recording has a process that the other lacks.' },
   'recording-removed': {
     severity: 'breaking',

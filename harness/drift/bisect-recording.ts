@@ -24,10 +24,8 @@ export async function tryRecording(
   const report = await checkRecordings([recording], options);
   const { findings: unaccepted } = applyAcceptances({ title: '', ...report }, options.config.accept, []);
   const findings = unaccepted.filter((finding) => isSelected(finding, selection));
-  const incomplete = report.unchecked.find(({ substantial }) => substantial)?.reason;
-  return findings.length === 0 && incomplete !== undefined
-    ? { skipped: incomplete }
-    : { findings, incomplete };
+  const gaps = report.unchecked.filter(({ substantial }) => substantial).map(({ reason }) => reason);
+  return { findings, gaps };
 }
 
 function isSelected(finding: Finding, { rule, method }: Selection): boolean {
@@ -43,6 +41,8 @@ function isSelected(finding: Finding, { rule, method }: Selection): boolean {
 export function describeTrial(trial: Trial): string {
   if ('skipped' in trial) return `not checked (${trial.skipped})`;
   const [first, ...rest] = trial.findings;
+  const gap = trial.gaps?.[0];
+  if (!first && gap !== undefined) return `good, but not checked in full (${gap})`;
   return first ? `bad (${first.message}${rest.length > 0 ? `, and ${rest.length} more` : ''})` : 'good';
 }
 

@@ -4,9 +4,13 @@ import { placesOf, type Finding } from '../findings.ts';
 import { groupBy } from '../wire/group.ts';
 
 /** What one release gave: the findings that count, or why it could not be judged. */
-export type Trial =
-  /** With `incomplete`, a finding that is missing may lie in the part that was not checked. */
-  { findings: Finding[]; incomplete?: string } | { skipped: string };
+export type Trial = Judged | { skipped: string };
+
+interface Judged {
+  findings: Finding[];
+  /** Why parts were not checked. A finding that is missing may lie in one of them. */
+  gaps?: string[];
+}
 
 type Attempt = (version: string) => Promise<Trial>;
 
@@ -25,8 +29,8 @@ export interface Culprit {
 /** Finds the first release after `good` that has findings. Both ends are tried, since either may be wrong. */
 export async function bisect(published: string[], range: Range, attempt: Attempt): Promise<Culprit> {
   const { atBad, atGood } = await tryEnds(range, attempt);
-  if (atGood[0]) throw brokenAlready(range, atGood[0]);
-  return search(published, range, atBad, attempt);
+  if (atGood.findings[0]) throw brokenAlready(range, atGood.findings[0]);
+  return search(published, range, atBad.findings, attempt);
 }
 
 /**
@@ -42,18 +46,20 @@ export async function bisectEach(
   const once: Attempt = (version) =>
     trials.set(version, trials.get(version) ?? attempt(version)).get(version)!;
   const { atBad, atGood } = await tryEnds(range, once);
-  const already = atBad.filter((finding) => atGood.some((other) => isSame(finding, other)));
-  if (already.length === atBad.length) throw brokenAlready(range, already[0]!);
+  const already = atBad.findings.filter((finding) => atGood.findings.some((other) => isSame(finding, other)));
+  if (already.length === atBad.findings.length) throw brokenAlready(range, already[0]!);
+  // A gap that `bad` has too did not hide the finding there.
+  const newGap = ({ gaps = [] }: Judged) => gaps.find((gap) => !atBad.gaps?.includes(gap));
+  if (newGap(atGood) !== undefined) throw notChecked(range.good, newGap(atGood)!);
 
   const found: Culprit[] = [];
-  for (const finding of atBad.filter((finding) => !already.includes(finding))) {
+  for (const finding of atBad.findings.filter((finding) => !already.includes(finding))) {
     const culprit = await search(published, range, [finding], async (version) => {
       const trial = await once(version);
       if ('skipped' in trial) return trial;
       const findings = trial.findings.filter((other) => isSame(finding, other));
-      return findings.length === 0 && trial.incomplete !== undefined
-        ? { skipped: trial.incomplete }
-        : { findings };
+      const gap = newGap(trial);
+      return findings.length === 0 && gap !== undefined ? { skipped: gap } : { findings };
     });
     found.push(culprit);
   }
@@ -71,22 +77,20 @@ function isSame(finding: Finding, other: Finding): boolean {
   return finding.rule === other.rule && keysOf(other).some((key) => keysOf(finding).includes(key));
 }
 
-async function tryEnds(
-  { good, bad }: Range,
-  attempt: Attempt,
-): Promise<{ atBad: Finding[]; atGood: Finding[] }> {
+async function tryEnds({ good, bad }: Range, attempt: Attempt): Promise<{ atBad: Judged; atGood: Judged }> {
   for (const version of [good, bad]) {
     if (!semver.valid(version)) throw new TapeError('usage', `${version} is not a version such as 0.147.0`);
   }
   if (!semver.lt(good, bad)) throw new TapeError('usage', `--good ${good} must be older than --bad ${bad}`);
 
-  const findingsAt = async (version: string) => {
+  const judged = async (version: string) => {
     const trial = await attempt(version);
-    if ('findings' in trial) return trial.findings;
-    throw new TapeError('unavailable', `Codex ${version} could not be checked: ${trial.skipped}`);
+    if ('findings' in trial) return trial;
+    throw notChecked(version, trial.skipped);
   };
-  const atBad = await findingsAt(bad);
-  if (atBad.length === 0) {
+  const atBad = await judged(bad);
+  if (atBad.findings.length === 0) {
+    if (atBad.gaps?.[0] !== undefined) throw notChecked(bad, atBad.gaps[0]);
     throw new TapeError('usage', `Codex ${bad} does not break this recording`, {
       hint: [
         'Only breaking findings count, unless --rule or --method picks others. `codex-tape check` lists them all.',
@@ -94,7 +98,11 @@ async function tryEnds(
       ].join('\n'),
     });
   }
-  return { atBad, atGood: await findingsAt(good) };
+  return { atBad, atGood: await judged(good) };
+}
+
+function notChecked(version: string, reason: string): TapeError {
+  return new TapeError('unavailable', `Codex ${version} could not be checked: ${reason}`);
 }
 
 function brokenAlready({ good }: Range, { message }: Finding): TapeError {

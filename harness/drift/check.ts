@@ -50,7 +50,11 @@ export async function checkRecordings(
     const { scenario: name, live, home } = recording.processes[0]?.meta ?? {};
     const scenario = live || home ? undefined : atHand.find((found) => found.name === name);
     const result = await orUnchecked(recording, true, checkBehaviour(recording, scenario, context));
-    onChecked?.(recording, result, scenario ? 'scenario' : 're-driven');
+    onChecked?.(
+      recording,
+      { ...result, findings: mergeFindings(result.findings) },
+      scenario ? 'scenario' : 're-driven',
+    );
     return result;
   });
 

@@ -32,26 +32,48 @@ export interface Remarks {
 const FEW = 8;
 const MANY = 40;
 
-/** The more there is to read, the less room the milder findings get. What fails the run is never folded. */
+/** How many findings of a folded section still get a line each. */
+const LISTED = { risky: 22, additive: 8 };
+
+/** The more there is to read, the less room the milder findings get. What decides the verdict is never folded. */
 export function sectionsOf({ findings, failOn }: Outcome, verbose = false): Section[] {
   let soFar = 0;
   return SEVERITIES.flatMap((severity) => {
     const own = withSeverity(findings, severity);
     if (own.length === 0) return [];
+    const hasWorse = soFar > 0;
     soFar += own.length;
     const heading = `${severity.replace(/^./, (first) => first.toUpperCase())} (${own.length})`;
     const section = (room: Room) => ({ severity, heading, room, findings: own });
     if (verbose || severity === 'breaking' || soFar <= FEW) return section('full');
     if (severity === 'additive' && own.length > FEW && !isAtLeast(severity, failOn)) return section('folded');
+    if (severity === 'risky' && own.length > MANY && hasWorse) return section('folded');
     return section(soFar <= MANY ? 'brief' : 'line');
   });
 }
 
-/** The largest group first. */
-export function foldsOf(findings: Finding[]): Fold[] {
-  return [...groupBy(findings, ({ rule }) => rule)]
+/** Of a folded section, the findings that still get a line, and the rest by rule, the largest group first. */
+export function foldsOf({ severity, findings }: Section): { listed: Finding[]; folds: Fold[] } {
+  const listed =
+    severity === 'additive'
+      ? sampleOf(
+          findings.filter(({ notable }) => notable),
+          LISTED.additive,
+        )
+      : sampleOf(findings, LISTED.risky);
+  const rest = findings.filter((finding) => !listed.includes(finding));
+  const folds = [...groupBy(rest, ({ rule }) => rule)]
     .map(([rule, group]) => ({ rule, amount: group.length, names: [...new Set(group.map(nameOf))] }))
     .sort((a, b) => b.amount - a.amount);
+  return { listed, folds };
+}
+
+/** The rules take turns, so that a common one cannot push out a rare one. */
+function sampleOf(findings: Finding[], size: number): Finding[] {
+  const groups = [...groupBy(findings, ({ rule }) => rule).values()];
+  const ranked = groups.flatMap((group) => group.slice(0, size).map((finding, rank) => ({ finding, rank })));
+  const chosen = new Set(ranked.toSorted((a, b) => a.rank - b.rank).slice(0, size));
+  return ranked.filter((entry) => chosen.has(entry)).map(({ finding }) => finding);
 }
 
 /** A hint that several findings share is given once, with the last of them. */
@@ -94,8 +116,8 @@ function describeAcceptance(acceptance: Acceptance): string {
   return `${acceptance.rule} ${describePlace(acceptance)}`.trim();
 }
 
-/** A field by its own name, else the method, else the whole message. */
-function nameOf({ path, method, message }: Finding): string {
+/** The type that gained or lost a value, else a field by its own name, else the method, else the whole message. */
+function nameOf({ about, path, method, message }: Finding): string {
   const key = lastKeyOf(path ?? '');
-  return ['', 'params', 'result'].includes(key) ? method || message : key;
+  return about ?? (['', 'params', 'result', 'data'].includes(key) ? method || message : key);
 }

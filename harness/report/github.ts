@@ -1,5 +1,5 @@
 import { relative, sep } from 'node:path';
-import type { Place } from '../findings.ts';
+import type { Finding, Place } from '../findings.ts';
 import { foldsOf, remarksOf, sectionsOf } from './digest.ts';
 import { verdictOf, type Outcome } from './outcome.ts';
 import { printable, printableLines } from './terminal.ts';
@@ -19,18 +19,22 @@ export function formatAnnotations(outcome: Outcome, { verbose }: TextStyle): str
       items.map(({ subject, reason }) => printable(subject ? `${subject}: ${reason}` : reason)),
     ),
   );
-  const findings = sectionsOf(outcome, verbose).flatMap(({ severity, heading, room, findings }) => {
-    if (room === 'folded') {
-      const lines = foldsOf(findings).map(
-        ({ rule, amount, names }) => `${rule} (${amount}): ${namesWithin(names, 240)}`,
-      );
-      return annotation(LEVELS[severity], heading, lines.map(printable));
-    }
-    return findings.map((finding) => {
-      const hint = finding.hint ? printableLines(finding.hint) : [];
-      const lines = [printable(finding.message), ...evidence(finding, { verbose }), ...hint];
-      return annotation(LEVELS[severity], `${severity}: ${finding.rule}`, lines, finding);
-    });
+  const annotate = (finding: Finding) => {
+    const { severity, rule, message, hint } = finding;
+    const lines = [
+      printable(message),
+      ...evidence(finding, { verbose }),
+      ...(hint ? printableLines(hint) : []),
+    ];
+    return annotation(LEVELS[severity], `${severity}: ${rule}`, lines, finding);
+  };
+  const findings = sectionsOf(outcome, verbose).flatMap((section) => {
+    if (section.room !== 'folded') return section.findings.map(annotate);
+    const { listed, folds } = foldsOf(section);
+    const lines = folds.map(({ rule, amount, names }) => `${rule} (${amount}): ${namesWithin(names, 240)}`);
+    const rest =
+      lines.length > 0 ? [annotation(LEVELS[section.severity], section.heading, lines.map(printable))] : [];
+    return [...rest, ...listed.map(annotate)];
   });
   // The remarks come first, so that ten risky findings cannot hide what was not checked.
   return [...remarks, ...findings, annotation('notice', outcome.title, [verdictOf(outcome)])].join('');

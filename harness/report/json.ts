@@ -19,7 +19,15 @@ export function formatJson(outcome: Outcome): string {
 }
 
 /** The first seven keys are always there. Whole frames are left to the HTML page. */
-function findingJson({ rule, severity, message, frames: _frames, ...rest }: Finding) {
+function findingJson({
+  rule,
+  severity,
+  message,
+  frames: _frames,
+  about: _about,
+  notable: _notable,
+  ...rest
+}: Finding) {
   const place = placeJson(rest);
   return Object.assign({ rule, severity, message, ...place }, rest, place);
 }

@@ -35,11 +35,16 @@ export function formatMarkdown(outcome: Outcome, { verbose }: TextStyle): string
   return head + within(findings, limit - Buffer.byteLength(head + tail)) + tail;
 }
 
-function sectionItems({ room, findings }: Section, verbose?: boolean): string[] {
+function sectionItems(section: Section, verbose?: boolean): string[] {
+  const { room, findings } = section;
   if (room === 'folded') {
-    return foldsOf(findings).map(
-      ({ rule, amount, names }) => `- ${code(rule)} (${amount}): ${text(namesWithin(names, 240))}`,
-    );
+    const { listed, folds } = foldsOf(section);
+    return [
+      ...listed.map((finding) => `- ${headline(finding)}`),
+      ...folds.map(
+        ({ rule, amount, names }) => `- ${code(rule)} (${amount}): ${text(namesWithin(names, 240))}`,
+      ),
+    ];
   }
   const hinted = lastWithEachHint(findings);
   return findings.map((finding) =>

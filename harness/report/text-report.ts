@@ -46,7 +46,8 @@ function claimLines({ number, claim, status, evidence }: Claim, colors: Colors):
   ];
 }
 
-function sectionLines({ room, findings }: Section, style: TextStyle): string[] {
+function sectionLines(section: Section, style: TextStyle): string[] {
+  const { room, findings } = section;
   switch (room) {
     case 'full': {
       const hinted = lastWithEachHint(findings);
@@ -58,7 +59,7 @@ function sectionLines({ room, findings }: Section, style: TextStyle): string[] {
     case 'line':
       return briefLines(findings, room, style.colors ?? PLAIN);
     case 'folded':
-      return foldedLines(findings);
+      return foldedLines(section, style.colors ?? PLAIN);
   }
 }
 
@@ -82,12 +83,21 @@ function briefLines(findings: Finding[], room: Room, colors: Colors): string[] {
   return [...lines, ...[...lastWithEachHint(findings)].flatMap(({ hint = '' }) => printableLines(hint))];
 }
 
-function foldedLines(findings: Finding[]): string[] {
-  const folds = foldsOf(findings).map(({ rule, amount, names }) => ({ label: `${rule} (${amount})`, names }));
-  const width = Math.max(...folds.map(({ label }) => label.length));
-  return folds.map(({ label, names }) =>
-    printable(`${label.padEnd(width)}  ${namesWithin(names, WIDTH - width)}`),
-  );
+function foldedLines(section: Section, colors: Colors): string[] {
+  const { listed, folds } = foldsOf(section);
+  const rows = folds.map(({ rule, amount, names }) => {
+    const isRest = listed.some((finding) => finding.rule === rule);
+    return { label: `${rule} (${amount}${isRest ? ' more' : ''})`, names };
+  });
+  const width = Math.max(...rows.map(({ label }) => label.length));
+  return [
+    ...listed.map(({ rule, severity, message }) =>
+      headline({ rule, severity, message: cut(message, WIDTH + 12 - rule.length) }, { colors }),
+    ),
+    ...rows.map(({ label, names }) =>
+      printable(`${label.padEnd(width)}  ${cut(namesWithin(names, WIDTH - width), WIDTH + 12 - width)}`),
+    ),
+  ];
 }
 
 function remarkLines({ heading, items }: Remarks, colors: Colors): string[] {

@@ -5,7 +5,7 @@ import { allChanges, changesAffecting, Comparer, type Comparison } from './compa
 import type { Api, ApiName, FrameType, Protocol } from './protocol.ts';
 import { SCHEMA_RULES, type SchemaRule } from './rules.ts';
 import { Tally, type Verdict } from './tally.ts';
-import { sightingsIn } from './traffic.ts';
+import { sightingsIn, type Sighting } from './traffic.ts';
 
 /** What became of one type of frame: it came or went as a whole, or it has two schemas to compare. */
 type Fate = { method: string } & ({ verdict: Verdict } | { comparison: Comparison });
@@ -23,7 +23,10 @@ export function diffProtocols(before: Protocol, after: Protocol, recordings?: Re
   };
   const [stable, experimental] = [findAll(fates.stable), findAll(fates.experimental)];
   const everything = findAll(fates.stable, fates.experimental);
-  const findings = recordings ? byUse(everything, findUsed(fates, recordings)) : everything;
+  const sightings = recordings && [...sightingsIn(recordings)];
+  const findings = sightings
+    ? byUse(everything, findUsed(fates, sightings), findDecoded(fates, sightings))
+    : everything;
   return [...findings].map(([key, finding]) => ({
     ...finding,
     message: finding.message + apiRemark(finding, stable.has(key), experimental.has(key)),
@@ -68,9 +71,9 @@ function findAll(...apis: Map<string, Fate>[]): Map<string, Finding> {
   return tally.findings();
 }
 
-function findUsed(fates: Fates, recordings: Recording[]): Map<string, Finding> {
+function findUsed(fates: Fates, sightings: Sighting[]): Map<string, Finding> {
   const tally = new Tally();
-  for (const { message, key, api, place } of sightingsIn(recordings)) {
+  for (const { message, key, api, place } of sightings) {
     const fate = fates[api].get(key);
     if (!fate) continue;
     if ('comparison' in fate) {
@@ -82,15 +85,44 @@ function findUsed(fates: Fates, recordings: Recording[]): Map<string, Finding> {
   return tally.findings();
 }
 
-function byUse(everything: Map<string, Finding>, used: Map<string, Finding>): Map<string, Finding> {
+/**
+ * The new values and variants anywhere in the types of the frames that the client receives. A client that decodes
+ * `ThreadItem` can meet a new kind of sub-agent activity, although no recording has a sub-agent.
+ */
+function findDecoded(fates: Fates, sightings: Sighting[]): Map<string, Finding> {
+  const tally = new Tally();
+  const seen = new Set<Fate>();
+  for (const { message, key, api, place } of sightings) {
+    const fate = fates[api].get(key);
+    if (message.entry.kind !== 'server' || !fate || !('comparison' in fate) || seen.has(fate)) continue;
+    seen.add(fate);
+    for (const { change, path } of allChanges(fate.comparison)) {
+      if (change.rule === 'schema-value-added' || change.rule === 'schema-variant-added')
+        tally.add(change, place, path);
+    }
+  }
+  return tally.findings();
+}
+
+function byUse(
+  everything: Map<string, Finding>,
+  used: Map<string, Finding>,
+  decoded: Map<string, Finding>,
+): Map<string, Finding> {
   const findings = new Map(used);
   for (const [key, finding] of everything) {
     if (used.has(key)) continue;
-    const detail = `It would be ${finding.severity}, but no recording uses it.`;
-    findings.set(
-      key,
-      finding.severity === 'additive' ? finding : { ...finding, severity: 'additive', detail },
-    );
+    const inFrame = decoded.get(key);
+    const detail = inFrame
+      ? 'The client decodes a frame that can hold this, but no recording has a value at that place.'
+      : `It would be ${finding.severity}, but no recording uses it.`;
+    const lowered: Finding = {
+      ...(inFrame ?? finding),
+      severity: 'additive',
+      detail,
+      ...(inFrame && { notable: true }),
+    };
+    findings.set(key, finding.severity === 'additive' ? finding : lowered);
   }
   return findings;
 }

@@ -49,5 +49,7 @@ function toFinding(opening: string, { rule, severity, members, places }: Entry):
   const [first, ...also] = places.values();
   const message =
     members.size === 0 ? opening : `${opening}${members.size > 1 ? 's' : ''} ${listOf([...members])}`;
-  return schemaFinding(rule, { severity, message, ...first, ...(also.length > 0 && { also }) });
+  // Such a message opens with the name of the type.
+  const about = members.size > 0 && { about: opening.split(' ')[0] };
+  return schemaFinding(rule, { severity, message, ...about, ...first, ...(also.length > 0 && { also }) });
 }

@@ -59,8 +59,8 @@ t.test('a release that was checked in part does not clear a finding that it lack
   const [early, late] = ['early', 'late'].map((method) => ({ rule: 'rule', method }));
   const { culprits } = await bisectEach(VERSIONS, RANGE, async (version) => {
     const index = VERSIONS.indexOf(version);
-    if (index === 10) return { findings: [early], incomplete: 'a turn did not run' };
-    return { findings: index === 0 ? [] : index < 10 ? [early] : [early, late] };
+    if (index === 10) return { findings: [early], gaps: ['always', 'a turn did not run'] };
+    return { findings: index === 0 ? [] : index < 10 ? [early] : [early, late], gaps: ['always'] };
   });
   t.match(culprits, [{ version: '0.1.0' }, { version: '0.11.0', unsure: ['0.10.0'] }]);
 });

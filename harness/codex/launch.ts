@@ -42,6 +42,14 @@ export function proxyEnvironment(url: string, direct: string[] = []): Environmen
   };
 }
 
+/** Sends the requests that refresh or revoke a login to a server of ours. No config key does that. */
+export function tokenEnvironment(origin: string): Environment {
+  return {
+    CODEX_REFRESH_TOKEN_URL_OVERRIDE: `${origin}/oauth/token`,
+    CODEX_REVOKE_TOKEN_URL_OVERRIDE: `${origin}/oauth/revoke`,
+  };
+}
+
 export interface IsolatedRun {
   exitCode: number | undefined;
   stdout: string;

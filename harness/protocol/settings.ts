@@ -7,7 +7,7 @@ export type SettingMapper = (key: string, value: Json) => Json;
 
 /** Config keys, at any depth, that say where model or account traffic goes, and with which key. */
 export const ROUTING_KEYS = {
-  model: /(^|\.)openai_base_url$/,
+  model: /(^|\.)(openai|experimental_realtime_\w+)_base_url$/,
   account: /(^|\.)chatgpt_base_url$/,
   provider: /(^|\.)model_providers\..+\.base_url$/,
   providerKey: /(^|\.)model_providers\..+\.env_key$/,
@@ -78,15 +78,8 @@ export function withSettingFlags(args: string[], flags: string[]): string[] {
   return args.toSpliced(place, 0, ...flags);
 }
 
-/** Whether a request may replace or revoke the login. One about the account that we do not know counts. */
-export function changesLogin(method: string): boolean {
-  const harmless = /\/(read|list|cancel|consume|discover|sendAddCreditsNudgeEmail)$/.test(method);
-  return /^(account\w*\/|log(in|out)[A-Z])/.test(method) && !harmless;
-}
-
-/** The same for a subcommand. `login status` only reads, and `mcp login` is about another server. */
-export function argumentsChangeLogin(args: string[]): boolean {
-  const at = args.findIndex((arg) => arg === 'login' || arg === 'logout');
-  if (at < 0 || args[at - 1] === 'mcp') return false;
-  return !(args[at] === 'login' && args[at + 1] === 'status');
-}
+/** The requests that make Codex refresh its login. */
+export const REFRESH_LOGIN: Frame[] = [
+  { method: 'initialize', params: { clientInfo: { name: 'codex-tape', version: '1' } } },
+  { method: 'account/read', params: { refreshToken: true } },
+];

@@ -20,7 +20,7 @@ import { STATE_FOLDER_KEYS } from '../protocol/settings.ts';
 import { isFolder } from '../recording/find.ts';
 import type { JsonObject } from '../wire/json.ts';
 import { writeFiles } from './home.ts';
-import { userLogin } from './live.ts';
+import type { LiveLogin } from './live.ts';
 import type { HomeSetup, StageOptions } from './options.ts';
 import { Redirector } from './redirect.ts';
 import { HomeOwners } from './home-owners.ts';
@@ -43,6 +43,7 @@ export interface HomeParts {
   isolation: JsonObject;
   /** The config of the home that `--home` names. */
   template: JsonObject;
+  liveLogin: LiveLogin | undefined;
 }
 
 /** The homes of one stage: those that it makes, and those that tests bring. */
@@ -70,7 +71,7 @@ export class Homes {
     defaultHome,
   }: HomeSetup): Home {
     const { live, workspace, home: source } = this.#options;
-    const { scratch, backend, isolation, template } = this.#parts;
+    const { scratch, backend, isolation, template, liveLogin } = this.#parts;
     assertRoom(scratch);
     const placeholder = defaultHome ? `${HOME}/.codex` : this.#nextPlaceholder();
     const path = scratch.folder(defaultHome ? 'home/.codex' : placeholder.slice(1));
@@ -92,10 +93,9 @@ export class Homes {
     const account = this.#accountOf(wanted);
     const login = backend.accounts.login(account);
     const file = join(path, 'auth.json');
-    if (login && live) symlinkSync(userLogin(), file);
-    else if (login) {
+    if (login) {
       if (wanted === 'linked') symlinkSync(`${path}-auth.json`, file);
-      writeFileSync(file, JSON.stringify(login), { mode: 0o600 });
+      writeFileSync(file, JSON.stringify(liveLogin?.copy() ?? login), { mode: 0o600 });
     }
     return this.#add({ path, placeholder, config: mergeSettings(template, own), account });
   }
@@ -103,11 +103,27 @@ export class Homes {
   /** The home of a client's launch. The user's real home is never used, and stands for the stage's own. */
   forLaunch(clientEnv: Environment, cwd: string): Home {
     const named = clientEnv.CODEX_HOME ? resolve(cwd, clientEnv.CODEX_HOME) : undefined;
-    const isOwn = named === undefined || this.#owners.isUsers(named);
-    const key = isOwn ? '' : identityOf(named);
-    const home = this.#chosen.get(key) ?? (isOwn ? this.create({}) : this.#adopt(named, clientEnv));
-    this.#chosen.set(key, home);
-    return home;
+    if (named === undefined || this.#owners.isUsers(named)) return this.#once('', () => this.create({}));
+
+    const { live, account } = this.#options;
+    const doubt = live ? '--live uses your own login' : this.#owners.doubtAbout(named, clientEnv);
+    // A folder that was in order at one launch may hold a link to a real login at the next.
+    return this.#once(`${identityOf(named)} ${doubt}`, () => {
+      if (doubt === undefined)
+        return this.#add(new TestHome(named, this.#nextPlaceholder(), account, this.#parts));
+      this.remarks.push(`Codex ran in a fresh home, and not in the CODEX_HOME ${named}, because ${doubt}.`);
+      return this.create({});
+    });
+  }
+
+  /** A scenario may set any variable, but not so that Codex would run in the user's own home. */
+  assertNotUsers({ CODEX_HOME: named, HOME: home = '' }: Environment, cwd: string): void {
+    const file = resolve(cwd, named || join(home, '.codex'));
+    if (this.all.some(({ path }) => path === file) || !this.#owners.isUsers(file)) return;
+    throw new TapeError('isolation', 'this is your own Codex home, so Codex is not run in it', {
+      file,
+      hint: 'To start from a copy of its config, use --home. To use its login, use --live.',
+    });
   }
 
   /** The settings that keep Codex from loading the `.codex/` of the project at `cwd`, where there is one. */
@@ -120,14 +136,10 @@ export class Homes {
     for (const home of this.all) if (home instanceof TestHome) home.takeLoginBack();
   }
 
-  #adopt(path: string, clientEnv: Environment): Home {
-    const doubt = this.#options.live
-      ? '--live uses your own login'
-      : this.#owners.doubtAbout(path, clientEnv);
-    if (doubt === undefined)
-      return this.#add(new TestHome(path, this.#nextPlaceholder(), this.#options.account, this.#parts));
-    this.remarks.push(`Codex ran in a fresh home, and not in the CODEX_HOME ${path}, because ${doubt}.`);
-    return this.create({});
+  #once(key: string, make: () => Home): Home {
+    const home = this.#chosen.get(key) ?? make();
+    this.#chosen.set(key, home);
+    return home;
   }
 
   #accountOf(wanted: HomeSetup['account']): Account {

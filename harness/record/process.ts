@@ -1,4 +1,5 @@
 import { EventEmitter } from 'node:events';
+import type { Writable } from 'node:stream';
 import { execa, type ResultPromise } from 'execa';
 import type { Environment } from '../codex/launch.ts';
 import type { Note } from '../recording/format.ts';
@@ -21,7 +22,7 @@ export interface ProcessOptions {
   /** Lines on stderr that only the stage causes. They reach neither the client nor the recording. */
   stageLog?: RegExp;
   windows?: WindowsGuard;
-  inspect(frame: Frame): FrameHandling;
+  inspect?: (frame: Frame) => FrameHandling;
 }
 
 const NEWLINE = 10;
@@ -58,7 +59,9 @@ export class CodexProcess extends EventEmitter<{ stdout: [Buffer]; stderr: [Buff
     read(child.stderr, (bytes) => this.#errors(bytes));
     child.once('exit', () => {
       this.#drain();
-      setTimeout(() => [child.stdout, child.stderr].forEach((stream) => stream.destroy()), DRAIN_MS).unref();
+      const close = () => [child.stdout, child.stderr].forEach((stream) => stream.destroy());
+      // After a long pause of ours the timer is due before the pipes have been read once more.
+      setTimeout(() => setImmediate(close), DRAIN_MS).unref();
     });
     this.exited = child.then(({ exitCode, signal, originalMessage }) => {
       if (exitCode === undefined && !signal) this.#tell('stderr', Buffer.from(`${originalMessage}\n`));
@@ -75,13 +78,14 @@ export class CodexProcess extends EventEmitter<{ stdout: [Buffer]; stderr: [Buff
     if (this.#lines.length > 0) this.#forward(bytes.length - bytes.lastIndexOf(NEWLINE) - 1);
   }
 
-  /** Stops reading stdout, so that Codex feels the back-pressure of a slow client. */
-  pause(): void {
-    if (!this.#isLeaving) this.#child.stdout.pause();
-  }
-
-  resume(): void {
-    this.#child.stdout.resume();
+  /**
+   * Reads an output only as fast as `sink` takes what it is given. Codex then waits for a client that does not
+   * read, as it would without us, and nothing piles up in our memory.
+   */
+  keepPace(channel: 'stdout' | 'stderr', sink: Writable): void {
+    const source = this.#child[channel];
+    source.on('data', () => sink.writableNeedDrain && !this.#isLeaving && source.pause());
+    for (const event of ['drain', 'close']) sink.on(event, () => source.resume());
   }
 
   note(note: Note): void {
@@ -112,7 +116,8 @@ export class CodexProcess extends EventEmitter<{ stdout: [Buffer]; stderr: [Buff
   /** From now on all output is read, whatever the reader asks, so that none is lost and Codex can end. */
   #drain(): void {
     this.#isLeaving = true;
-    this.resume();
+    this.#child.stdout.resume();
+    this.#child.stderr.resume();
   }
 
   #forward(unfinished: number): void {
@@ -134,7 +139,8 @@ export class CodexProcess extends EventEmitter<{ stdout: [Buffer]; stderr: [Buff
   #inspect(line: Buffer): Buffer | undefined {
     const frame = parseFrame(line.toString());
     if (!frame) return line;
-    const handling = this.#options.windows?.refuse(frame) ?? this.#options.inspect(frame);
+    const handling = this.#options.windows?.refuse(frame) ??
+      this.#options.inspect?.(frame) ?? { forward: frame };
     if ('answer' in handling)
       return void this.#answers.push(Buffer.from(`${stringifyJson(handling.answer)}\n`));
     if (handling.note) this.note(handling.note);

@@ -8,7 +8,6 @@ import type { Note } from '../recording/format.ts';
 import type { Frame } from '../wire/frame.ts';
 import { isObject, stringAt, stringifyJson, valueAt, type JsonObject } from '../wire/json.ts';
 import type { Home, Homes } from './homes.ts';
-import { assertKeepsLogin, refuseLoginChange } from './live.ts';
 import type { FrameHandling } from './process.ts';
 import { dottedSettings, Redirector, settingsAsArguments } from './redirect.ts';
 import { TestHome } from './test-home.ts';
@@ -37,7 +36,6 @@ export interface Launch {
 export function routingOf(launch: Launch): Routing {
   if (launch.home instanceof TestHome) return inTestHome(launch, launch.home);
   const { args, cwd, home, homes, urls, live } = launch;
-  if (live) assertKeepsLogin(args);
 
   const distrust = (folder: string | undefined) => {
     const mark = folder === undefined ? undefined : homes.distrust(home, resolve(cwd, folder));
@@ -50,9 +48,7 @@ export function routingOf(launch: Launch): Routing {
     note: redirector.takeNote(),
     inspect(frame) {
       distrust(stringAt(frame, 'params', 'cwd'));
-      if (!live) return redirectFrame(frame, redirector);
-      const answer = refuseLoginChange(frame);
-      return answer ? { answer } : { forward: frame };
+      return live ? { forward: frame } : redirectFrame(frame, redirector);
     },
   };
 }

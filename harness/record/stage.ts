@@ -2,7 +2,12 @@ import { resolve } from 'node:path';
 import { ScriptedModel } from '../backend/model.ts';
 import { FALLBACK_LOG, startBackend, type Backend } from '../backend/server.ts';
 import { startTrap, type Trap } from '../backend/trap.ts';
-import { isolatedEnvironment, proxyEnvironment, type Environment } from '../codex/launch.ts';
+import {
+  isolatedEnvironment,
+  proxyEnvironment,
+  tokenEnvironment,
+  type Environment,
+} from '../codex/launch.ts';
 import { temporaryFolderOutsideRepositories } from '../codex/repository.ts';
 import { assertRoom, createScratch } from '../codex/scratch.ts';
 import { isolationSettings } from '../codex/settings.ts';
@@ -12,7 +17,7 @@ import { FORMAT, type Note } from '../recording/format.ts';
 import { stringAt } from '../wire/json.ts';
 import { Capture } from './capture.ts';
 import { Homes, readTemplate, type HomeParts } from './homes.ts';
-import { networkEnvironment, userLogin } from './live.ts';
+import { openLiveLogin } from './live.ts';
 import type { HomeSetup, SpawnOptions, StageOptions } from './options.ts';
 import { PatchGuard } from './patches.ts';
 import { CodexProcess } from './process.ts';
@@ -40,11 +45,11 @@ export async function openStage(options: StageOptions): Promise<Stage> {
       hint: 'Leave out --account or --live.',
     });
   }
-  if (live) userLogin();
   const template = await readTemplate(options.home);
   const settingsFor = await isolationSettings(release);
 
   const model = new ScriptedModel(script);
+  const liveLogin = live ? await openLiveLogin({ binary: release.binary, settingsFor }) : undefined;
   const scratch = createScratch(temporaryFolderOutsideRepositories());
   const windows = process.platform === 'win32' ? new WindowsGuard(scratch.root) : undefined;
   const workspace = options.workspace ?? scratch.folder('workspace');
@@ -63,6 +68,7 @@ export async function openStage(options: StageOptions): Promise<Stage> {
     workspace,
     template,
     isolation,
+    liveLogin,
     windows,
   });
 }
@@ -97,7 +103,7 @@ export class Stage {
     return this.#homes.create(setup).path;
   }
 
-  /** Starts real Codex. Under `live`, it throws for a subcommand that would change the login. */
+  /** Starts real Codex. */
   spawn(options: SpawnOptions): CodexProcess {
     const { args, cwd = this.workspace, clientEnv = {}, release = this.#options.release } = options;
     const { live, account, home: template } = this.#options;
@@ -109,6 +115,8 @@ export class Stage {
     const extra = Object.fromEntries(
       Object.entries({ CODEX_HOME: home.path, ...options.env }).filter(([, value]) => value !== undefined),
     );
+    const env = { ...routing.env, ...this.#environment(release.binary), ...extra };
+    homes.assertNotUsers(env, cwd);
     const capture = new Capture({
       cmd: ['codex', ...args],
       env_extra: extra,
@@ -129,7 +137,7 @@ export class Stage {
       binary: release.binary,
       args: routing.args,
       cwd,
-      env: { ...routing.env, ...this.#environment(release.binary), ...extra },
+      env,
       capture,
       windows: this.#parts.windows,
       stageLog: live ? undefined : FALLBACK_LOG,
@@ -176,6 +184,7 @@ export class Stage {
     this.#parts.scratch.remove();
     this.#parts.trap.close();
     this.#parts.backend.close();
+    await this.#parts.liveLogin?.close();
   }
 
   async #stopAll(): Promise<void> {
@@ -183,10 +192,10 @@ export class Stage {
   }
 
   #environment(binary: string): Environment {
-    const { live, allowHosts } = this.#options;
-    const { scratch, trap, backend } = this.#parts;
+    const { allowHosts } = this.#options;
+    const { scratch, trap, backend, liveLogin } = this.#parts;
     const isolated = isolatedEnvironment(binary, scratch);
-    if (live) return { ...isolated, ...networkEnvironment() };
+    if (liveLogin) return { ...isolated, ...liveLogin.env };
     return { ...isolated, ...proxyEnvironment(trap.origin, allowHosts), ...backendEnvironment(backend) };
   }
 }
@@ -197,7 +206,6 @@ function backendEnvironment({ origin, urls }: Backend): Environment {
     ...PROVIDER_KEY,
     // The built-in providers ollama and lmstudio, which would otherwise reach the user's local model.
     CODEX_OSS_BASE_URL: urls.openModel,
-    CODEX_REFRESH_TOKEN_URL_OVERRIDE: `${origin}/oauth/token`,
-    CODEX_REVOKE_TOKEN_URL_OVERRIDE: `${origin}/oauth/revoke`,
+    ...tokenEnvironment(origin),
   };
 }

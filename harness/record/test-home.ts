@@ -64,13 +64,13 @@ export class TestHome {
   }
 
   takeLoginBack(): void {
-    if (this.#readLogin()?.includes(this.#mark)) rmSync(this.#loginFile(), { force: true });
+    if (holds(this.#loginFile(), this.#mark)) rmSync(this.#loginFile(), { force: true });
   }
 
   /** A login that the test wrote stays. One that another run lent, and has not taken back, is replaced. */
   #lendLogin(login: JsonObject | undefined): void {
-    if (!isFolder(this.path) || this.#readLogin()?.includes(LENT_BY) === false) return;
     const file = this.#loginFile();
+    if (!isFolder(this.path) || (existsSync(file) && !isLentLogin(file))) return;
     try {
       rmSync(file, { force: true });
       if (login) writeFileSync(file, JSON.stringify({ ...login, [LENT_BY]: this.#mark }), { mode: 0o600 });
@@ -79,13 +79,17 @@ export class TestHome {
     }
   }
 
-  #readLogin(): string | undefined {
-    return existsSync(this.#loginFile()) ? readFileSync(this.#loginFile(), 'utf8') : undefined;
-  }
-
   #loginFile(): string {
     return join(this.path, 'auth.json');
   }
+}
+
+export function isLentLogin(file: string): boolean {
+  return holds(file, LENT_BY);
+}
+
+function holds(file: string, text: string): boolean {
+  return existsSync(file) && !isFolder(file) && readFileSync(file).includes(text);
 }
 
 /** A folder that a test removes and makes again under the same name is another home. */

@@ -5,8 +5,16 @@ import type { Launch } from './launcher/link.ts';
 
 /** What answers a tape's launches: the player, or real Codex. */
 export interface BackEnd {
-  /** Serves one connection to its end. The launch's arguments are without those that choose a transport. */
-  serve(launch: Launch, connection: Connection, onFinding: (finding: Finding) => void): Promise<Exit>;
+  /**
+   * Serves one connection to its end. The launch's arguments are without those that choose a transport.
+   * `client` holds the streams that `connection` leads to in the end, which fill up when the client does not read.
+   */
+  serve(
+    launch: Launch,
+    connection: Connection,
+    onFinding: (finding: Finding) => void,
+    client: Connection,
+  ): Promise<Exit>;
   /** What is wrong with the launches taken together. Real Codex is stopped for this. */
   judge(): Promise<Pick<Report, 'findings' | 'unchecked'>>;
   /** Whether a server that is still running needs another frame from its client. */

@@ -91,7 +91,7 @@ export class ServedTape {
   serve(launch: Launch, connection: Connection): Promise<Exit> {
     const { serves, effect } = parseInvocation(launch.args);
     const plain: Server = (inner) =>
-      this.#parts.backEnd.serve(launch, inner, (finding) => this.#report(finding));
+      this.#parts.backEnd.serve(launch, inner, (finding) => this.#report(finding), connection);
     // A probe has no frames to edit, and a fault is not meant for it.
     const server = serves || effect === 'runs-turn' ? this.edits.wrap(plain) : plain;
     return this.#orError(connection, () => server(this.traffic.watch(launch, connection)));

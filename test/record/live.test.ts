@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import t from 'tap';
@@ -15,16 +15,26 @@ const LOGIN = JSON.stringify(new Accounts().login(DEFAULT_ACCOUNT)).replaceAll(
 );
 
 const SCENARIO = `import { scenario } from 'codex-tape';
-export default scenario('live', async ({ codex, observe }) => {
-  await codex.attempt('account/login/start', { type: 'apiKey', apiKey: 'sk-made-up-for-this-test-000000' });
-  await codex.attempt('account/logout');
-  for (const args of [['logout'], ['-c', 'a=1', 'login', '--with-api-key']]) {
-    observe({ refused: await codex.exec(args).catch((error) => error.message) });
-  }
+export default scenario('live', async ({ codex, launch }) => {
   await codex.request('getAuthStatus', { includeToken: true });
   await codex.request('config/read', {});
   await (await codex.startThread()).runTurn('Hello');
-  if (process.env.REFRESH) await codex.request('account/read', { refreshToken: true });
+  if (process.env.REFRESH) {
+    const other = await launch();
+    for (const one of [codex, other]) {
+      const { authToken } = await one.request('getAuthStatus', { includeToken: true, refreshToken: true });
+      if (authToken !== 'fake-refreshed-token') throw new Error('no new token');
+    }
+    return;
+  }
+  const file = codex.home + '/auth.json';
+  const { dataBase64 } = await codex.request('fs/readFile', { path: file });
+  if (atob(dataBase64).includes('-renewal')) throw new Error('Codex holds the refresh token');
+  await codex.request('account/login/start', { type: 'apiKey', apiKey: 'sk-made-up-for-this-test-000000' });
+  await codex.request('fs/writeFile', { path: file, dataBase64: '' });
+  await (await launch()).request('account/logout');
+  for (const args of [['logout'], ['app-server', '--print-startup-config', '--startup-sign-out']])
+    await (await launch()).exec(args);
 });`;
 
 /** A made-up user, whose config and environment lead to servers of the test. */
@@ -49,7 +59,6 @@ features.enable_request_compression = false\ndeveloper_instructions = "My privat
     CODEX_HOME: join(root, 'real'),
     HTTPS_PROXY: trap.origin,
     HTTP_PROXY: trap.origin,
-    NO_PROXY: '127.0.0.1',
     CODEX_REFRESH_TOKEN_URL_OVERRIDE: `${auth.origin}/oauth/token`,
     CODEX_REVOKE_TOKEN_URL_OVERRIDE: `${auth.origin}/oauth/revoke`,
   };
@@ -66,12 +75,11 @@ for (const version of [OLD, NEW]) {
   t.test(`--live on ${version} leaves the real home as it was, but for a refresh`, async (t) => {
     const { root, state, config, calls, trap, read, record } = await user(t);
     t.match(await record(version), { exitCode: 0 });
-    t.equal(read('real/auth.json'), LOGIN);
+    t.same([read('real/auth.json'), calls], [LOGIN, []]);
     t.same(readdirSync(join(root, 'real')).sort(), ['auth.json', 'config.toml']);
 
     const recording = read(`recordings/${version}/live.jsonl`);
     t.match(recording, 'From the real model');
-    t.equal(recording.match(/would change your real Codex login/g).length, 4);
     t.match(recording, '_redacted');
     t.notMatch(recording, /private-Zq8Lw3|My private habits/);
 
@@ -80,7 +88,7 @@ for (const version of [OLD, NEW]) {
       access_token: 'fake-refreshed-token',
       refresh_token: 'fake-refreshed-renewal',
     });
-    t.same(calls, ['/oauth/token']);
+    t.same(calls, ['/oauth/token'], 'two homes share one refresh');
     // 0.177.4 locks the real file while it refreshes, which keeps it in step with the user's own Codex.
     const lock = version === NEW ? ['auth.json.lock'] : [];
     t.same(readdirSync(join(root, 'real')).sort(), ['auth.json', ...lock, 'config.toml']);
@@ -92,4 +100,14 @@ for (const version of [OLD, NEW]) {
 t.test('--live with no login says how to get one', async (t) => {
   const { root, record } = await user(t);
   t.match(await record(NEW, { CODEX_HOME: root }), { exitCode: 2, stderr: /auth\.json.*missing\n.*login/ });
+});
+
+t.test("a scenario cannot name the user's own home", async (t) => {
+  const { root, read, record } = await user(t);
+  writeFileSync(
+    join(root, 'live.ts'),
+    SCENARIO.replace("'live',", `'live', { env: { CODEX_HOME: '${root}/real' } },`),
+  );
+  t.match(await record(NEW), { exitCode: 2, stderr: 'this is your own Codex home' });
+  t.same([read('real/auth.json'), readdirSync(join(root, 'real')).length], [LOGIN, 2]);
 });

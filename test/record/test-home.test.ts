@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import {
   existsSync,
   linkSync,
@@ -8,11 +9,13 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
+import { execa } from 'execa';
 import t from 'tap';
 import { ScriptedModel } from '../../harness/backend/model.ts';
 import { startBackend } from '../../harness/backend/server.ts';
 import { cachePath } from '../../harness/codex/cache-path.ts';
-import { folder, NEW, OLD } from '../support/cli.ts';
+import { openTape } from '../../harness/index.ts';
+import { folder, jsonl, NEW, OLD } from '../support/cli.ts';
 import { connect, stageFor } from '../support/codex.ts';
 
 const script = [{ when: 'Hello', steps: [{ say: 'From the script' }] }];
@@ -99,13 +102,33 @@ for (const version of [OLD, NEW]) {
   });
 }
 
+t.test('a home that a test puts into its own environment before it opens a tape is used', async (t) => {
+  const home = folder(t);
+  const { CODEX_HOME } = process.env;
+  t.teardown(() => (CODEX_HOME ? Object.assign(process.env, { CODEX_HOME }) : delete process.env.CODEX_HOME));
+  process.env.CODEX_HOME = home;
+  const tape = await openTape(join(folder(t), 'a.jsonl'), { record: 'real', codex: NEW });
+  const server = execa(tape.path, ['app-server']);
+  server.stdin.write(
+    jsonl([{ id: 1, method: 'initialize', params: { clientInfo: { name: 'a', version: '1' } } }]),
+  );
+  t.match(String(await once(server.stdout, 'data')), `"codexHome":"${home}"`);
+  server.stdin.end();
+  await server;
+  await tape.close();
+});
+
 t.test("the user's real home is never used, however it is named", async (t) => {
-  const root = folder(t, { 'user/.codex/auth.json': '{}', 'user/.codex-work/auth.json': '{}', 'set/a': '' });
+  const root = folder(t, {
+    'user/.codex/auth.json': '{}',
+    'user/.codex-work/auth.json': '{}',
+    'set/a': '',
+    'proxied/.env': 'export https_proxy=http://127.0.0.1:9',
+  });
   const real = join(root, 'user/.codex');
   // This is the last test, so the environment need not be put back.
   process.env.CODEX_TAPE_CACHE = cachePath();
   Object.assign(process.env, { HOME: join(root, 'user'), CODEX_HOME: join(root, 'set') });
-  const stage = await stageFor(t);
   symlinkSync(real, join(root, 'link'));
   for (const [name, link] of Object.entries({ soft: symlinkSync, hard: linkSync })) {
     mkdirSync(join(root, name));
@@ -113,8 +136,12 @@ t.test("the user's real home is never used, however it is named", async (t) => {
   }
   mkdirSync(join(root, 'state'));
   writeFileSync(join(root, 'state/config.toml'), `sqlite_home = "${real}"`);
-  // All of these folders now count as older than this process.
-  Object.defineProperty(performance, 'timeOrigin', { value: Date.now() + 1000, configurable: true });
+  // A link from a temporary folder to a second account's login.
+  mkdirSync(join(root, 'other'));
+  symlinkSync(join(root, 'user/.codex-work/auth.json'), join(root, 'other/auth.json'));
+  // All of these folders now count as older than the run.
+  process.env.CODEX_TAPE_TESTS_BEGAN = String(Date.now() + 1000);
+  const stage = await stageFor(t);
 
   for (const name of [
     'user/.codex',
@@ -124,6 +151,8 @@ t.test("the user's real home is never used, however it is named", async (t) => {
     'soft',
     'hard',
     'state',
+    'other',
+    'proxied',
     'user',
     'user/.codex-work',
   ]) {
@@ -132,5 +161,5 @@ t.test("the user's real home is never used, however it is named", async (t) => {
     await codex.stop();
   }
   t.same([readdirSync(real), readdirSync(join(root, 'set'))], [['auth.json'], ['a']]);
-  t.equal((await stage.finish()).remarks.length, 5, "only the user's own home is replaced in silence");
+  t.equal((await stage.finish()).remarks.length, 7, "only the user's own home is replaced in silence");
 });

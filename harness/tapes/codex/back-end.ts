@@ -39,10 +39,13 @@ export async function openCodexBackEnd(
   let result: RecordResult | undefined;
 
   return {
-    async serve(launch, connection) {
+    async serve(launch, connection, _onFinding, client) {
       const { args, cwd, env: clientEnv } = launch;
       const meta = { model: scriptName, files: readNamedFiles(launch) };
-      return join(stage.spawn({ args, cwd, clientEnv, meta }), connection, args);
+      const codex = stage.spawn({ args, cwd, clientEnv, meta });
+      codex.keepPace('stdout', client.output);
+      codex.keepPace('stderr', client.errors);
+      return join(codex, connection, args);
     },
     async judge() {
       result = await stage.finish();

@@ -1,5 +1,6 @@
 import { spawn, type ChildProcessByStdio } from 'node:child_process';
 import type { Socket } from 'node:net';
+import { performance } from 'node:perf_hooks';
 import type { Readable, Writable } from 'node:stream';
 import { TapeError } from '../../errors.ts';
 import { packagePath } from '../../files.ts';
@@ -44,7 +45,11 @@ export class ControlClient {
     this.#surroundings = surroundings;
     this.#child = spawn(process.execPath, [packagePath('dist/codex-tape.cjs'), 'control'], {
       // A loader or a debugger that is meant for the tests would only slow it down.
-      env: { ...process.env, NODE_OPTIONS: undefined },
+      env: {
+        ...process.env,
+        NODE_OPTIONS: undefined,
+        CODEX_TAPE_TESTS_BEGAN: String(performance.timeOrigin),
+      },
       stdio: ['pipe', 'pipe', 'inherit'],
       // Ctrl-C must not reach it before the tests have been torn down.
       detached: true,

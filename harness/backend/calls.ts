@@ -50,7 +50,12 @@ export function callOf(
     const yield_time_ms = step.waitMs ?? YIELD_MS;
     return call('write_stdin', { session_id: handles.terminal ?? 0, chars: step.stdin, yield_time_ms });
   }
-  if ('patch' in step) return call('apply_patch', step.patch);
+  if ('patch' in step) {
+    // A model that Codex does not know gets no patch tool. Codex takes this command for a patch, and runs no shell.
+    const cmd = `apply_patch <<'END_OF_PATCH'\n${step.patch.trimEnd()}\nEND_OF_PATCH\n`;
+    const hasOnlyShell = offers(request, 'exec_command') && !offers(request, 'apply_patch');
+    return hasOnlyShell ? call('exec_command', { cmd, login: false }) : call('apply_patch', step.patch);
+  }
   if ('plan' in step) {
     const plan = step.plan.map((entry) => ({ ...entry }));
     return call('update_plan', { explanation: step.explanation, plan });

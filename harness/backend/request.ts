@@ -52,11 +52,11 @@ export function resultOf(request: JsonObject, callId: string): string | undefine
   return item === undefined ? undefined : textOf(valueAt(item, 'output'));
 }
 
-/** Whether the request offers a namespace of tools. Newer models get their tools as an input item. */
-export function offers(request: JsonObject, namespace: string): boolean {
+/** Whether the request offers a tool or a namespace of tools. Newer models get their tools as an input item. */
+export function offers(request: JsonObject, name: string): boolean {
   return [request, ...arrayAt(request, 'input')]
     .flatMap((holder) => arrayAt(holder, 'tools'))
-    .some((tool) => stringAt(tool, 'name') === namespace);
+    .some((tool) => stringAt(tool, 'name') === name);
 }
 
 function unanswered(request: JsonObject): Json[] {

@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import t from 'tap';
 import { addFile } from '../../harness/backend/script.ts';
 import { NEW, OLD } from '../support/cli.ts';
@@ -117,5 +119,19 @@ for (const version of [OLD, NEW]) {
       version,
     );
     t.same(problems, []);
+  });
+}
+
+for (const version of [OLD, NEW]) {
+  t.test(`a patch is applied for a model that ${version} gives no patch tool`, async (t) => {
+    const text = 'EOF\n$(false) `false`\n';
+    const body = async ({ codex, model, workspace }) => {
+      const thread = await codex.startThread({ model: 'made-up', sandbox: 'workspace-write' });
+      model.reply({ patch: addFile('a.txt', text) });
+      await thread.runTurn('Go');
+      t.match(thread.seen('item/completed').at(-1).item, { type: 'fileChange', status: 'completed' });
+      t.equal(readFileSync(join(workspace, 'a.txt'), 'utf8'), text);
+    };
+    t.equal((await play({}, body, { version })).failure, undefined);
   });
 }

@@ -7,7 +7,8 @@ import { isOptional, isRefusal, missedSteps, type TurnState } from './missed.ts'
 import { Progress } from './progress.ts';
 import { Replies } from './replies.ts';
 import { asksToCompact, bringsReport, countPrompts, promptOf, resultOf, threadOf } from './request.ts';
-import { PIXEL, type Gate, type Script, type Step } from './script.ts';
+import { checkReply } from './script-file.ts';
+import { PIXEL, type Gate, type Reply, type Script, type Step } from './script.ts';
 
 /** What the model says when no reply fits. */
 export const DEFAULT_MESSAGE = 'This is a scripted reply from codex-tape.';
@@ -50,15 +51,20 @@ export class ScriptedModel implements Model {
   #newest: TurnState | undefined;
 
   constructor(script: Script = []) {
-    for (const reply of script) this.#replies.add(reply);
+    for (const reply of script) this.add(reply);
+  }
+
+  /** Queues a reply that needs no check. */
+  add(reply: Reply): void {
+    this.#replies.add(reply);
   }
 
   reply(...steps: Step[]): void {
-    this.#replies.add({ steps });
+    this.add(checkReply({ steps }));
   }
 
   replyTo(when: string, ...steps: Step[]): void {
-    this.#replies.add({ when, steps });
+    this.add(checkReply({ when, steps }));
   }
 
   gate(): Gate {

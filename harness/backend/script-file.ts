@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { readJson } from '../config/parse.ts';
-import { validate } from '../config/validate.ts';
-import type { Script } from './script.ts';
+import { validate, type Source } from '../config/validate.ts';
+import type { Reply, Script } from './script.ts';
 
 const object = z.record(z.string(), z.json());
 const gate = z.strictObject({ gate: z.string() });
@@ -83,18 +83,30 @@ const step: z.ZodType = z
   .partial()
   .superRefine((value, context) => {
     const [verb, second] = Object.keys(VERBS).filter((verb) => verb in value);
-    if (verb === undefined || second !== undefined) {
-      return context.addIssue(`a step takes exactly one of ${Object.keys(VERBS).join(', ')}`);
-    }
+    if (verb === undefined) return context.addIssue(`a step needs one of ${Object.keys(VERBS).join(', ')}`);
+    if (second !== undefined)
+      return context.addIssue(`${verb} and ${second} cannot share a step: give each a step of its own`);
     if (verb === 'agent' && !('task' in value)) context.addIssue('an agent step needs a task');
     for (const [key, [, ...verbs]] of Object.entries(OPTIONS)) {
       if (key in value && !verbs.includes(verb)) context.addIssue(`the ${verb} step does not take ${key}`);
     }
   });
 
-const script = z.array(z.strictObject({ when: z.string().optional(), steps: z.array(step) }));
+const reply = z.strictObject({ when: z.string().optional(), steps: z.array(step) });
+const script = z.array(reply);
 
-/** Reads the JSON file given to `--model`. */
-export async function loadScript(file: string): Promise<Script> {
-  return validate(script, await readJson(file)) as Script;
+/** Checks a script that is given as a list, or as the path of a JSON file. */
+export async function loadScript(model: string | Script): Promise<Script> {
+  if (typeof model === 'string') return validate(script, await readJson(model)) as Script;
+  return validate(z.object({ model: script }), asJson({ model })).model as Script;
+}
+
+/** Checks a reply from a scenario, which is run without a check of its types. */
+export function checkReply(given: Reply): Reply {
+  return validate(z.object({ reply }), asJson({ reply: given })).reply as Reply;
+}
+
+/** A key whose value is `undefined` counts as absent, as it does for the type of a step. */
+function asJson(value: object): Source {
+  return { value: JSON.parse(JSON.stringify(value)) };
 }

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import t from 'tap';
+import { openTape } from '../../harness/index.ts';
 import { DEFAULT_MESSAGE, ScriptedModel } from '../../harness/backend/model.ts';
 import { loadScript } from '../../harness/backend/script-file.ts';
 import { folder } from '../support/cli.ts';
@@ -83,7 +84,19 @@ t.test('a script file is read as saved, and its mistakes are named', async (t) =
   t.same(await loadScript(join(root, 'good.json')), [{ steps: [{ say: ['a', { gate: 'g' }] }] }]);
   const typo = await loadScript(join(root, 'typo.json')).catch((error) => `${error.message} ${error.hint}`);
   t.match(typo, /typo\.json:3: .*sya.*say/);
-  await t.rejects(loadScript(join(root, 'two.json')), /exactly one of say, think/);
+  await t.rejects(loadScript(join(root, 'two.json')), /say and run cannot share a step/);
   await t.rejects(loadScript(join(root, 'stray.json')), /mcp step does not take arguments/);
   await t.rejects(loadScript(join(root, 'child.json')), /child\.json:2: /);
+});
+
+t.test('a step with two verbs is refused wherever it is given', async (t) => {
+  const two = { say: 'a', run: 'ls' };
+  await t.rejects(openTape(join(folder(t), 'a.jsonl'), { record: 'once', model: [{ steps: [two] }] }), {
+    code: 'bad-input',
+    message: /model\[0\]\.steps\[0\]: say and run cannot share a step/,
+  });
+  t.throws(() => new ScriptedModel().reply({ agent: 'a', task: 'b', steps: [two] }), {
+    message: /reply\.steps\[0\]\.steps\[0\]: say and run/,
+  });
+  t.strictSame(await loadScript([{ steps: [{ say: 'a', run: undefined }] }]), [{ steps: [{ say: 'a' }] }]);
 });

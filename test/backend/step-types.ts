@@ -1,5 +1,5 @@
 // Nothing runs this file: `npm run typecheck` fails if a line that is marked here compiles.
-import type { Step } from '../../harness/backend/script.ts';
+import type { Step, TapeOptions } from '../../harness/index.ts';
 
 export const steps: Step[] = [
   { run: 'ls', escalate: 'why', optional: true },
@@ -11,3 +11,6 @@ export const steps: Step[] = [
   // @ts-expect-error an option of another verb
   { say: 'a', escalate: 'why' },
 ];
+
+// @ts-expect-error two verbs in a script that is given inline
+export const options: TapeOptions = { model: [{ steps: [{ say: 'a', patch: 'b' }] }] };

@@ -23,7 +23,7 @@ export async function openCodexBackEnd(
 ): Promise<BackEnd> {
   const pinned = { ...given, codex: given.codex ?? config.codex };
   const { codex, model, account, live, home, trustProject } = saves ? withEarlierSetup(file, pinned) : pinned;
-  const script = typeof model === 'string' ? await loadScript(model) : model;
+  const script = model === undefined ? undefined : await loadScript(model);
   const setup = {
     script,
     account: account === undefined ? undefined : await loadAccount(account),

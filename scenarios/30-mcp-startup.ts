@@ -1,5 +1,5 @@
 import { scenario, UNLISTED_MODEL } from 'codex-tape';
-import { call, gist, startup } from './_mcp.ts';
+import { call, excerpt, startup } from './_mcp.ts';
 
 const tools = { ping: { annotations: { readOnlyHint: true } } };
 
@@ -44,6 +44,6 @@ export default scenario(
         mcp_servers: { local: { enabled: false }, remote: { enabled: false }, broken: { required: true } },
       },
     });
-    observe({ '`thread/start` when a required server exits': gist(error?.message, /required MCP[\w ]+/) });
+    observe({ '`thread/start` when a required server exits': excerpt(error?.message, /required MCP[\w ]+/) });
   },
 );

@@ -1,5 +1,5 @@
 import { scenario, UNLISTED_MODEL, type JsonObject } from 'codex-tape';
-import { call, gist, startup } from './_mcp.ts';
+import { call, excerpt, startup } from './_mcp.ts';
 
 const tools = { save: { gate: 'never' } };
 const GRACE = 'mcp_optional_startup_grace_ms';
@@ -15,7 +15,7 @@ export default scenario(
     step('The start-up timeout');
     const silent = await serveMcp({ transport: 'http', gate: 'never' });
     const { error } = await startup(await threadWith({ ...silent.entry, startup_timeout_sec: 0.2 }), 'slow');
-    observe({ 'A server past `startup_timeout_sec`': gist(error, /timed out/) });
+    observe({ 'A server past `startup_timeout_sec`': excerpt(error, /timed out/) });
 
     step('The tool timeout');
     const stuck = await serveMcp({ transport: 'http', tools });
@@ -28,7 +28,7 @@ export default scenario(
     model.reply(call('slow', 'save'), { say: 'It timed out.' });
     const { status } = await writer.runTurn('Save');
     observe({
-      'A call past `tool_timeout_sec`': gist(observeModel().results[0], /timed out awaiting tools\/call/),
+      'A call past `tool_timeout_sec`': excerpt(observeModel().results[0], /timed out awaiting tools\/call/),
       'The turn with that call': status,
     });
 

@@ -1,5 +1,5 @@
 import { scenario, UNLISTED_MODEL } from 'codex-tape';
-import { call, callDirectly, gist, listServers } from './_mcp.ts';
+import { call, callDirectly, excerpt, listServers } from './_mcp.ts';
 
 const INSTRUCTIONS = `${'Search before you answer. '.repeat(24)}\nName your source.`;
 const LONG_RESULT = 'word '.repeat(300);
@@ -34,7 +34,7 @@ export default scenario(
       ).join(', '),
       'Tools that the model is told of': Object.keys(servers.mcp__docs?.tools ?? {}).join(', '),
       "The model's call to a denied tool": results[0],
-      "A client's call to a denied tool": gist(await callDirectly(thread, 'docs', 'denied'), /is disabled/),
+      "A client's call to a denied tool": excerpt(await callDirectly(thread, 'docs', 'denied'), /is disabled/),
       'A long result under `output_token_limit`': results[1]?.includes(LONG_RESULT) ? 'whole' : 'cut',
       [`Characters of ${INSTRUCTIONS.length} in \`instructions\` that an unlisted model gets`]:
         servers.mcp__docs?.instructions?.length ?? 0,

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { scenario, type JsonObject, type McpTool } from 'codex-tape';
-import { callDirectly, gist, listServers, startup } from './_mcp.ts';
+import { callDirectly, excerpt, listServers, startup } from './_mcp.ts';
 
 const header = (name: string): McpTool => ({ run: ({ headers }) => String(headers[name] ?? 'absent') });
 const variable = (name: string): McpTool => ({ run: ({ env }) => env[name] ?? 'absent' });
@@ -46,7 +46,7 @@ export default scenario(
     step('The bearer variable is unset');
     const unset = await threadWith({ ...remote.entry, bearer_token_env_var: 'UNSET' });
     observe({
-      'A server whose bearer variable is unset': `${unset.status}: ${gist(unset.error, /is not set/)}`,
+      'A server whose bearer variable is unset': `${unset.status}: ${excerpt(unset.error, /is not set/)}`,
       'Its `authStatus`': (await listServers(codex, unset.thread.id)).get('hub')?.authStatus,
     });
 

@@ -1,5 +1,5 @@
 import { scenario } from 'codex-tape';
-import { callDirectly, gist, listServers, startup } from './_mcp.ts';
+import { callDirectly, excerpt, listServers, startup } from './_mcp.ts';
 
 export default scenario(
   'An OAuth login opens an MCP server, and a logout closes it',
@@ -8,7 +8,7 @@ export default scenario(
     step('Before the login');
     const before = await startup(await codex.startThread(), 'hub');
     observe({
-      'Start-up before a login': `${before.status}: ${gist(before.error, /not logged in/)}`,
+      'Start-up before a login': `${before.status}: ${excerpt(before.error, /not logged in/)}`,
       '`authStatus` before a login': (await listServers(codex)).get('hub')?.authStatus,
     });
 

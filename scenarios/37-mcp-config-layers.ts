@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { scenario, type Codex, type JsonObject, type McpFixture } from 'codex-tape';
-import { callDirectly, gist } from './_mcp.ts';
+import { callDirectly, excerpt } from './_mcp.ts';
 
 const hub: McpFixture = {
   transport: 'http',
@@ -39,7 +39,7 @@ export default scenario(
     const thread = await codex.startThread();
     observe({
       'A key of a table that only the user sets': await callDirectly(thread, 'hub', 'kept'),
-      'A tool that the user denies, when the project sets `disabled_tools = []`': gist(
+      'A tool that the user denies, when the project sets `disabled_tools = []`': excerpt(
         await callDirectly(thread, 'hub', 'wipe'),
         /is disabled/,
       ),

@@ -30,7 +30,7 @@ export async function listServers(codex: Codex, threadId?: string) {
   return new Map(data.map((server) => [server.name, server]));
 }
 
-/** The telling part of an error. The rest names Rust types, which differ between releases. */
-export function gist(message: string | null | undefined, pattern: RegExp): string {
+/** The part of an error that says what happened. The rest names Rust types, which differ between releases. */
+export function excerpt(message: string | null | undefined, pattern: RegExp): string {
   return pattern.exec(message ?? '')?.[0] ?? message ?? 'no error';
 }

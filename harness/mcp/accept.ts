@@ -4,9 +4,9 @@ import { messageOf, TapeError } from '../errors.ts';
 import { openStage } from '../record/stage.ts';
 import type { ReportWithClaims } from '../report/claims.ts';
 import { Fixtures } from '../scenario/mcp/fixtures.ts';
-import { Bench } from './bench.ts';
+import { ServerUnderTest } from './server-under-test.js';
 import { checkApprovals } from './claims/approval.ts';
-import type { Facts, Verdict } from './claims/claim.ts';
+import type { Facts, ClaimResult } from './claims/claim.ts';
 import { checkFailures } from './claims/failures.ts';
 import { checkRead } from './claims/read.ts';
 import { checkStartup } from './claims/startup.ts';
@@ -49,21 +49,21 @@ export async function acceptServer(name: string, options: AcceptanceOptions): Pr
   const ownHost = url === undefined ? [] : [new URL(url).hostname.replace(/^\[|\]$/g, '')];
   const stage = await openStage({ release, allowHosts: [...ownHost, ...options.allowHosts] });
   const fixtures = new Fixtures(stage);
-  const bench = new Bench({ stage, fixtures, meta: {} }, target);
+  const tested = new ServerUnderTest({ stage, fixtures, meta: {} }, target);
   let endLoan: (() => Promise<void>) | undefined;
   try {
-    await bench.open();
-    if (options.onLogin) await logIn(bench.codex, name, options.onLogin);
+    await tested.open();
+    if (options.onLogin) await logIn(tested.codex, name, options.onLogin);
     else if (url !== undefined && bearer_token_env_var === undefined)
-      endLoan = await lendLogin(bench.codex, name);
-    await secrets.learnFrom(bench.credentialFiles);
-    const verdicts = await checkClaims(bench, probe, locking, secrets);
+      endLoan = await lendLogin(tested.codex, name);
+    await secrets.learnFrom(tested.credentialFiles);
+    const results = await checkClaims(tested, probe, locking, secrets);
     if (fixtures.failure !== undefined) throw new TapeError('unavailable', fixtures.failure);
-    const take = await stage.finish();
-    await secrets.learnFrom(bench.credentialFiles);
-    return reportOf({ target, release, verdicts, take, secrets });
+    const recorded = await stage.finish();
+    await secrets.learnFrom(tested.credentialFiles);
+    return reportOf({ target, release, results, recorded, secrets });
   } catch (error) {
-    await secrets.learnFrom(bench.credentialFiles);
+    await secrets.learnFrom(tested.credentialFiles);
     const { code = 'unavailable', hint } = error instanceof TapeError ? error : {};
     throw new TapeError(code, secrets.hide(fixtures.failure ?? messageOf(error)), { hint });
   } finally {
@@ -72,20 +72,20 @@ export async function acceptServer(name: string, options: AcceptanceOptions): Pr
   }
 }
 
-/** One verdict for each claim, in order. Only the first, if the server does not start. */
+/** One result for each claim, in order. Only the first, if the server does not start. */
 async function checkClaims(
-  bench: Bench,
+  tested: ServerUnderTest,
   probe: Probe,
   locking: Locking,
   secrets: Secrets,
-): Promise<Verdict[]> {
-  const { running, ...startup } = await checkStartup(bench, probe);
+): Promise<ClaimResult[]> {
+  const { running, ...startup } = await checkStartup(tested, probe);
   if (!running) return [startup];
 
-  const stub = await startStub(bench, running.tools);
-  const facts: Facts = { ...running, bench, probe, stub, trials: await tryApprovals(bench, stub) };
+  const stub = await startStub(tested, running.tools);
+  const facts: Facts = { ...running, tested, probe, stub, approvals: await tryApprovals(tested, stub) };
   const surface = await surfaceOf(facts);
-  await secrets.learnFrom(bench.credentialFiles);
+  await secrets.learnFrom(tested.credentialFiles);
   return [
     startup,
     await checkSurface(facts, secrets.hide(surface), locking),

@@ -7,7 +7,7 @@ import {
   type Json,
   type JsonObject,
 } from '../wire/json.ts';
-import type { Link } from './bench.ts';
+import type { ServerThread } from './server-under-test.js';
 import type { Tool } from './lock.ts';
 import type { Call, Read } from './probe.ts';
 
@@ -25,7 +25,7 @@ export interface Listing {
 }
 
 /** Calls a tool with no model in between. Codex asks for no approval then. */
-export async function callTool({ thread, server }: Link, { tool, args }: Call): Promise<Answer> {
+export async function callTool({ thread, server }: ServerThread, { tool, args }: Call): Promise<Answer> {
   const { result, error } = await thread.attempt('mcpServer/tool/call', { server, tool, arguments: args });
   if (error) return { ok: false, text: error.message };
   const text = arrayAt(result, 'content')
@@ -42,8 +42,8 @@ export async function callTool({ thread, server }: Link, { tool, args }: Call): 
 }
 
 /** Makes the call, and says what is wrong with its result, if anything. */
-export async function read(link: Link, call: Read): Promise<{ problem?: string; text: string }> {
-  const { ok, text, data = null } = await callTool(link, call);
+export async function read(connected: ServerThread, call: Read): Promise<{ problem?: string; text: string }> {
+  const { ok, text, data = null } = await callTool(connected, call);
   if (!ok) return { problem: `${call.tool} failed`, text };
   // A text inside JSON is escaped, so the values are searched as well.
   const texts = [text, stringifyJson(data)];
@@ -60,7 +60,7 @@ export function quoted(texts: string[]): string {
 }
 
 /** The tools that Codex finds, or `undefined` if it cannot connect. 0.147.0 connects anew for this. */
-export async function listTools({ thread, server }: Link): Promise<Listing | undefined> {
+export async function listTools({ thread, server }: ServerThread): Promise<Listing | undefined> {
   const { data } = await thread.request<{
     data: { name: string; serverInfo: JsonObject | null; authStatus: string; tools: Record<string, Tool> }[];
   }>('mcpServerStatus/list', { serverName: server, detail: 'toolsAndAuthOnly' });

@@ -8,7 +8,7 @@ const names = z.array(z.string());
 const mode = z.enum(APPROVAL_MODES);
 
 /** The keys of `[mcp_servers.NAME]` that the acceptance run reads. Codex checks the others. */
-export const ENTRY = z
+export const SERVER_ENTRY = z
   .object({
     command: z.string(),
     args: names,
@@ -33,18 +33,18 @@ export const ENTRY = z
   .partial()
   .catchall(json);
 
-export type Entry = z.output<typeof ENTRY>;
+export type ServerEntry = z.output<typeof SERVER_ENTRY>;
 
 /** The keys that decide which tools the model may use, and on what terms. */
-export function rulesOf({ enabled_tools, disabled_tools, default_tools_approval_mode, tools }: Entry): Entry {
+export function rulesOf({ enabled_tools, disabled_tools, default_tools_approval_mode, tools }: ServerEntry): ServerEntry {
   return { enabled_tools, disabled_tools, default_tools_approval_mode, tools };
 }
 
-export function forwardedVariables({ env_vars = [] }: Entry): string[] {
+export function forwardedVariables({ env_vars = [] }: ServerEntry): string[] {
   return env_vars.map((variable) => (typeof variable === 'string' ? variable : variable.name));
 }
 
 /** The variables whose values Codex puts in HTTP headers. */
-export function headerVariables({ bearer_token_env_var, env_http_headers = {} }: Entry): string[] {
+export function headerVariables({ bearer_token_env_var, env_http_headers = {} }: ServerEntry): string[] {
   return [bearer_token_env_var ?? [], Object.values(env_http_headers)].flat();
 }

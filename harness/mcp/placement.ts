@@ -3,11 +3,11 @@ import type { Environment } from '../codex/launch.ts';
 import { INHERITED_BY_SERVER, SERVER_STDERR } from '../protocol/mcp-settings.ts';
 import { networkEnvironment } from '../record/refresh.ts';
 import { quote } from '../wire/shell.ts';
-import { forwardedVariables, headerVariables, type Entry } from './entry.ts';
+import { forwardedVariables, headerVariables, type ServerEntry } from './entry.ts';
 
 /** An entry, and what Codex's environment needs for it. */
 export interface Placement {
-  entry: Entry;
+  entry: ServerEntry;
   env: Environment;
 }
 
@@ -18,7 +18,7 @@ const STEERING = /^(CODEX_.*|OPENAI_.*|.*_PROXY|RUST_LOG|USERPROFILE|TEMP)$/i;
  * Codex runs in a temporary home, but the server has to find the folder and variables that it always gets.
  * Credentials travel in Codex's environment where they can, and so stay off the disk.
  */
-export function place(entry: Entry, scratch: { folder: string; helperOutput: string }): Placement {
+export function place(entry: ServerEntry, scratch: { folder: string; helperOutput: string }): Placement {
   const forwarded = forwardedVariables(entry);
   const isOurs = (name: string) => INHERITED_BY_SERVER.includes(name) || STEERING.test(name);
   const inherited = valuesOf([...INHERITED_BY_SERVER, ...forwarded.filter(isOurs)]);

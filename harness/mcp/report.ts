@@ -7,7 +7,7 @@ import { entriesOf } from '../recording/format.ts';
 import type { Claim, ReportWithClaims } from '../report/claims.ts';
 import { cut } from '../report/wording.ts';
 import { stringAt } from '../wire/json.ts';
-import type { Verdict } from './claims/claim.ts';
+import type { ClaimResult } from './claims/claim.ts';
 import type { Secrets } from './secrets.ts';
 import type { Target } from './target.ts';
 
@@ -24,24 +24,24 @@ const NOT_STARTED = 'the server did not start';
 const LONGEST_DETAIL = 4000;
 const STDERR_LINES = 10;
 
-interface Results {
+interface Run {
   target: Target;
   release: Release;
-  verdicts: Verdict[];
-  take: RecordResult;
+  results: ClaimResult[];
+  recorded: RecordResult;
   secrets: Secrets;
 }
 
-export function reportOf({ target, release, verdicts, take, secrets }: Results): ReportWithClaims {
+export function reportOf({ target, release, results, recorded, secrets }: Run): ReportWithClaims {
   const judged = CLAIMS.map((claim, index) => {
-    const { findings = [], ...texts } = verdicts[index] ?? { skipped: NOT_STARTED };
-    const verdict = {
+    const { findings = [], ...texts } = results[index] ?? { skipped: NOT_STARTED };
+    const result = {
       ...secrets.hide(texts),
-      findings: findings.map((finding) => withoutSecrets(withServerStderr(finding, take), secrets)),
+      findings: findings.map((finding) => withoutSecrets(withServerStderr(finding, recorded), secrets)),
     };
-    return { ...verdict, claim: claimOf(index + 1, claim, verdict) };
+    return { ...result, claim: claimOf(index + 1, claim, result) };
   });
-  const egress = take.egress.map((finding) => ({
+  const egress = recorded.egress.map((finding) => ({
     ...finding,
     hint: "If that is the server's authorisation server, allow it with --allow-host.",
   }));
@@ -53,7 +53,7 @@ export function reportOf({ target, release, verdicts, take, secrets }: Results):
     unchecked: judged.flatMap(({ claim, skipped, unchecked = [] }) =>
       [skipped ?? [], unchecked].flat().map((reason) => ({
         reason: `claim ${claim.number}: ${reason}`,
-        substantial: verdicts[claim.number - 1] === undefined,
+        substantial: results[claim.number - 1] === undefined,
       })),
     ),
   };
@@ -66,7 +66,7 @@ function withoutSecrets(finding: Finding, secrets: Secrets): Finding {
   return { ...finding, ...hidden, detail: hidden.detail && cut(hidden.detail, LONGEST_DETAIL) };
 }
 
-function claimOf(number: number, claim: string, { evidence = [], findings = [], skipped }: Verdict): Claim {
+function claimOf(number: number, claim: string, { evidence = [], findings = [], skipped }: ClaimResult): Claim {
   const faults = findings.filter(({ severity }) => isAtLeast(severity, 'risky'));
   if (faults.length > 0) {
     return {

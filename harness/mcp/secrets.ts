@@ -3,7 +3,7 @@ import { isOpaque, isPathOrUrl } from '../redact/looks.ts';
 import { kindOfName } from '../redact/names.ts';
 import { decodePercent, spellingsOf } from '../redact/spellings.ts';
 import { mapJson, type Json } from '../wire/json.ts';
-import { forwardedVariables, type Entry } from './entry.ts';
+import { forwardedVariables, type ServerEntry } from './entry.ts';
 
 const MASK = '[redacted]';
 /** Hiding a value such as `1` or `yes` would garble everything. */
@@ -23,7 +23,7 @@ export function isSecretName(name: string): boolean {
 export class Secrets {
   readonly #values = new Set<string>();
 
-  constructor(entry: Entry) {
+  constructor(entry: ServerEntry) {
     this.#add(process.env[entry.bearer_token_env_var ?? '']);
     for (const [header, variable] of Object.entries(entry.env_http_headers ?? {})) {
       this.#consider(isSecretName(header) ? header : variable, process.env[variable]);

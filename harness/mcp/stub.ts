@@ -3,61 +3,61 @@ import { TapeError } from '../errors.ts';
 import { APPROVAL_REQUEST } from '../protocol/mcp-settings.ts';
 import type { McpFixture, McpServer, McpTool } from '../scenario/mcp/fixture.ts';
 import { stringAt, type JsonObject } from '../wire/json.ts';
-import { STAND_IN, type Bench, type Link } from './bench.ts';
+import { SUBSTITUTE, type ServerUnderTest, type ServerThread } from './server-under-test.js';
 import { listTools } from './calls.ts';
-import { rulesOf, type Entry } from './entry.ts';
+import { rulesOf, type ServerEntry } from './entry.ts';
 import type { Approval, Tool } from './lock.ts';
 
 /** A fixture that serves the real server's tools under the user's rules, and a thread that has it. */
-export interface Stub extends Link {
+export interface Stub extends ServerThread {
   calls: McpServer['calls'];
   /** The tools that the filters let through. */
   visible: Set<string>;
 }
 
 /** What became of the model's calls to one tool. */
-export interface Trial {
+export interface ApprovalResult {
   approval: Approval;
   /** Whether a declined call stayed away from the server, and an accepted one reached it. */
   obeysAnswer: boolean;
 }
 
-const NAMESPACE = `mcp__${STAND_IN}`;
+const NAMESPACE = `mcp__${SUBSTITUTE}`;
 
 /** Trying an approval rule runs every tool that does not ask, so it is never tried on the real server. */
-export async function startStub(bench: Bench, tools: Map<string, Tool>, overrides?: Entry): Promise<Stub> {
+export async function startStub(tested: ServerUnderTest, tools: Map<string, Tool>, overrides?: ServerEntry): Promise<Stub> {
   // Codex respells names for the model. The description says which tool is which.
   const copies = [...tools].map(([name, { inputSchema, annotations }]): [string, McpTool] => [
     name,
     { description: name, inputSchema, annotations },
   ]);
-  return serve(bench, {
+  return serve(tested, {
     tools: Object.fromEntries(copies),
-    config: { ...rulesOf(bench.entry), ...overrides },
+    config: { ...rulesOf(tested.entry), ...overrides },
   });
 }
 
 /** Codex does not say whether a list of tools went on, so the release is tried on a list of two pages. */
-export async function readsAllPages(bench: Bench): Promise<boolean> {
-  return (await serve(bench, { tools: { first: {}, second: {} }, pageSize: 1 })).visible.has('second');
+export async function readsAllPages(tested: ServerUnderTest): Promise<boolean> {
+  return (await serve(tested, { tools: { first: {}, second: {} }, pageSize: 1 })).visible.has('second');
 }
 
-async function serve(bench: Bench, fixture: McpFixture): Promise<Stub> {
-  const { entry, calls } = await bench.launcher.fixtures.start({ transport: 'http', ...fixture });
-  const started = await bench.start(entry, bench.target.policy);
+async function serve(tested: ServerUnderTest, fixture: McpFixture): Promise<Stub> {
+  const { entry, calls } = await tested.launcher.fixtures.start({ transport: 'http', ...fixture });
+  const started = await tested.start(entry, tested.target.policy);
   const listing = started.error === undefined && (await listTools(started));
   if (!listing) throw new TapeError('unavailable', `Codex cannot use the stub server: ${started.error}`);
   return { ...started, calls, visible: new Set(listing.tools.keys()) };
 }
 
 /** Has the model call every tool that it is offered: once with each question declined, then accepted. */
-export async function tryApprovals(bench: Bench, stub: Stub): Promise<Map<string, Trial>> {
-  const offered = Object.entries((await bench.modelView(stub)).servers[NAMESPACE]?.tools ?? {});
-  const declined = await callAll(bench, stub, offered, 'decline');
+export async function tryApprovals(tested: ServerUnderTest, stub: Stub): Promise<Map<string, ApprovalResult>> {
+  const offered = Object.entries((await tested.modelView(stub)).servers[NAMESPACE]?.tools ?? {});
+  const declined = await callAll(tested, stub, offered, 'decline');
   const asking = offered.filter(([, tool]) => declined.asked.has(tool));
-  const accepted = await callAll(bench, stub, asking, 'accept');
+  const accepted = await callAll(tested, stub, asking, 'accept');
   return new Map(
-    offered.map(([, tool]): [string, Trial] => {
+    offered.map(([, tool]): [string, ApprovalResult] => {
       const ran = declined.ran.has(tool);
       return declined.asked.has(tool)
         ? [tool, { approval: 'asks', obeysAnswer: !ran && accepted.ran.has(tool) }]
@@ -66,7 +66,7 @@ export async function tryApprovals(bench: Bench, stub: Stub): Promise<Map<string
   );
 }
 
-async function callAll(bench: Bench, stub: Stub, tools: [spelt: string, tool: string][], action: string) {
+async function callAll(tested: ServerUnderTest, stub: Stub, tools: [spelt: string, tool: string][], action: string) {
   if (tools.length === 0) return { asked: new Set(), ran: new Set() };
   // All in one model response, since each further one would send every schema again.
   const steps = tools.map(([name, tool], index): Step => {
@@ -81,7 +81,7 @@ async function callAll(bench: Bench, stub: Stub, tools: [spelt: string, tool: st
     return index < tools.length - 1 ? { event: { type: 'response.output_item.done', item } } : { item };
   });
   const prompt = `Call every tool, and ${action}`;
-  bench.launcher.stage.model.replyTo(prompt, ...steps, { say: 'Done.' });
+  tested.launcher.stage.model.replyTo(prompt, ...steps, { say: 'Done.' });
   const turn = await stub.thread.startTurn(prompt);
   const { error } = await turn.completed({ [APPROVAL_REQUEST]: { action } });
   if (error) throw new TapeError('unavailable', `a scripted turn failed: ${error.message}`);

@@ -12,12 +12,12 @@ import { openStage } from '../record/stage.ts';
 import { launch } from '../scenario/codex.ts';
 import { Fixtures } from '../scenario/mcp/fixtures.ts';
 import { isObject, valueAt, type JsonObject } from '../wire/json.ts';
-import { ENTRY, type Entry } from './entry.ts';
+import { SERVER_ENTRY, type ServerEntry } from './entry.ts';
 
 /** The server under test, as the user's config describes it. */
 export interface Target {
   name: string;
-  entry: Entry;
+  entry: ServerEntry;
   /** The files that have a table for it, lowest layer first. */
   files: string[];
   /** The thread settings that can override an approval mode. */
@@ -38,11 +38,11 @@ export async function findTarget(name: string, file: string | undefined, release
     file === undefined ? await userLayers(release) : { layers: [await readLayer(file)], untrusted: [] };
   const naming = layers.filter(({ settings }) => valueAt(settings, 'mcp_servers', name) !== undefined);
   for (const layer of naming) {
-    validate(z.object({ mcp_servers: z.object({ [name]: ENTRY }) }), { ...layer, value: layer.settings });
+    validate(z.object({ mcp_servers: z.object({ [name]: SERVER_ENTRY }) }), { ...layer, value: layer.settings });
   }
 
   const merged = mergeSettings(...layers.map(({ settings }) => settings));
-  const entry = valueAt(merged, 'mcp_servers', name) as Entry | undefined;
+  const entry = valueAt(merged, 'mcp_servers', name) as ServerEntry | undefined;
   if (!entry) throw unknownServer(name, layers, merged, untrusted);
   const files = naming.map((layer) => layer.file);
   if ((entry.command === undefined) === (entry.url === undefined)) {

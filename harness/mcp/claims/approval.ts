@@ -2,11 +2,11 @@ import type { Finding } from '../../findings.ts';
 import { needsApproval, type ApprovalMode } from '../../protocol/mcp-settings.ts';
 import { some } from '../../report/wording.ts';
 import { stringifyJson } from '../../wire/json.ts';
-import type { Entry } from '../entry.ts';
+import type { ServerEntry } from '../entry.ts';
 import type { Approval } from '../lock.ts';
 import { mcpFinding } from '../rules.ts';
-import type { Trial } from '../stub.ts';
-import type { Facts, Verdict } from './claim.ts';
+import type { ApprovalResult } from '../stub.ts';
+import type { Facts, ClaimResult } from './claim.ts';
 
 const HEADINGS: Record<Approval, string> = {
   asks: 'asks first, and runs only if accepted',
@@ -15,28 +15,28 @@ const HEADINGS: Record<Approval, string> = {
 };
 
 /** Claim 4, for every tool that the filters let through. */
-export function checkApprovals(facts: Facts): Verdict {
-  const { bench, stub, trials } = facts;
+export function checkApprovals(facts: Facts): ClaimResult {
+  const { tested, stub, approvals } = facts;
   const unused = unusedRules(facts);
-  if (trials.size === 0)
+  if (approvals.size === 0)
     return { skipped: 'Codex offers the model no tool of this server', findings: unused };
 
   const groups = Object.entries(HEADINGS).flatMap(([approval, heading]) => {
-    const names = [...trials].filter(([, trial]) => trial.approval === approval).map(([name]) => name);
+    const names = [...approvals].filter(([, result]) => result.approval === approval).map(([name]) => name);
     return names.length > 0 ? `${heading}: ${some(names, 8)}` : [];
   });
-  const untried = [...stub.visible].filter((name) => !trials.has(name));
-  const mode = bench.entry.default_tools_approval_mode ?? 'auto';
+  const untried = [...stub.visible].filter((name) => !approvals.has(name));
+  const mode = tested.entry.default_tools_approval_mode ?? 'auto';
   return {
     evidence: [`tried on a stub, in mode ${mode} under ${policyOf(facts)}`, ...groups],
-    findings: [...[...trials].flatMap(([name, trial]) => judge(facts, name, trial) ?? []), ...unused],
+    findings: [...[...approvals].flatMap(([name, result]) => judge(facts, name, result) ?? []), ...unused],
     unchecked: untried.length > 0 ? [`Codex does not offer the model ${some(untried, 8)}`] : [],
   };
 }
 
-function judge(facts: Facts, name: string, { approval, obeysAnswer }: Trial): Finding | undefined {
+function judge(facts: Facts, name: string, { approval, obeysAnswer }: ApprovalResult): Finding | undefined {
   const annotations = facts.tools.get(name)?.annotations;
-  const configured = modeOf(facts.bench.entry, name);
+  const configured = modeOf(facts.tested.entry, name);
   const mode = configured ?? 'auto';
   const wanted = needsApproval(mode, annotations);
   const notApplied = (message: string, hint?: string) =>
@@ -49,7 +49,7 @@ function judge(facts: Facts, name: string, { approval, obeysAnswer }: Trial): Fi
       : undefined;
   }
   // Someone who sets no mode and turns every question off has no rule to break.
-  if (wanted && (configured || facts.bench.target.policy.approvalPolicy !== 'never')) {
+  if (wanted && (configured || facts.tested.target.policy.approvalPolicy !== 'never')) {
     return notApplied(
       `${name} runs unasked, although its mode is ${mode}`,
       `Codex applies no mode under ${policyOf(facts)}. Change either, or deny the tool.`,
@@ -64,17 +64,17 @@ function judge(facts: Facts, name: string, { approval, obeysAnswer }: Trial): Fi
   });
 }
 
-function modeOf({ tools, default_tools_approval_mode }: Entry, name: string): ApprovalMode | undefined {
+function modeOf({ tools, default_tools_approval_mode }: ServerEntry, name: string): ApprovalMode | undefined {
   return tools?.[name]?.approval_mode ?? default_tools_approval_mode;
 }
 
-function policyOf({ bench }: Facts): string {
-  const { approvalPolicy, sandbox } = bench.target.policy;
+function policyOf({ tested }: Facts): string {
+  const { approvalPolicy, sandbox } = tested.target.policy;
   return `approval_policy = ${stringifyJson(approvalPolicy)} and sandbox_mode = ${stringifyJson(sandbox)}`;
 }
 
 /** Codex says nothing about a rule for a tool that does not exist. */
-function unusedRules({ bench: { entry }, tools }: Facts): Finding[] {
+function unusedRules({ tested: { entry }, tools }: Facts): Finding[] {
   const { enabled_tools = [], disabled_tools = [] } = entry;
   const named = { enabled_tools, disabled_tools, tools: Object.keys(entry.tools ?? {}) };
   return Object.entries(named).flatMap(([path, names]) =>

@@ -1,11 +1,11 @@
 import type { Finding } from '../../findings.ts';
-import type { Bench, Link } from '../bench.ts';
+import type { ServerUnderTest, ServerThread } from '../server-under-test.js';
 import type { Listing } from '../calls.ts';
 import type { Call, Probe } from '../probe.ts';
-import type { Stub, Trial } from '../stub.ts';
+import type { Stub, ApprovalResult } from '../stub.ts';
 
 /** What one claim came to. It fails if a finding is more than additive. */
-export interface Verdict {
+export interface ClaimResult {
   evidence?: string[];
   findings?: Finding[];
   /** Why the claim could not be checked at all. */
@@ -16,12 +16,12 @@ export interface Verdict {
 
 /** What is known once the server has started. */
 export interface Facts extends Listing {
-  bench: Bench;
+  tested: ServerUnderTest;
   probe: Probe;
   /** The thread that has the real server. It has no filters: ask `whyUncallable` first. */
-  link: Link;
+  connected: ServerThread;
   stub: Stub;
-  trials: Map<string, Trial>;
+  approvals: Map<string, ApprovalResult>;
 }
 
 /** Why the probe's calls cannot all be made, if so. */
@@ -31,10 +31,10 @@ export function whyUncallable({ tools, stub }: Facts, ...calls: (Call | undefine
   return tools.has(tool) ? `the filters hide the tool ${tool}` : `the server has no tool ${tool}`;
 }
 
-export function joinVerdicts(verdicts: Verdict[]): Verdict {
+export function joinResults(results: ClaimResult[]): ClaimResult {
   return {
-    evidence: verdicts.flatMap(({ evidence = [] }) => evidence),
-    findings: verdicts.flatMap(({ findings = [] }) => findings),
-    unchecked: verdicts.flatMap(({ unchecked = [] }) => unchecked),
+    evidence: results.flatMap(({ evidence = [] }) => evidence),
+    findings: results.flatMap(({ findings = [] }) => findings),
+    unchecked: results.flatMap(({ unchecked = [] }) => unchecked),
   };
 }

@@ -1,15 +1,15 @@
 import type { JsonObject } from '../../wire/json.ts';
 import { read } from '../calls.ts';
-import { forwardedVariables, type Entry } from '../entry.ts';
+import { forwardedVariables, type ServerEntry } from '../entry.ts';
 import { mcpFinding } from '../rules.ts';
 import { isSecretName } from '../secrets.ts';
-import { joinVerdicts, whyUncallable, type Facts, type Verdict } from './claim.ts';
+import { joinResults, whyUncallable, type Facts, type ClaimResult } from './claim.ts';
 
 const WRONG_TOKEN = 'codex-tape-wrong-token';
 
 /** The part of claim 6 that is about credentials. Each is tried on a copy of the entry that lacks it. */
-export async function checkCredential(facts: Facts): Promise<Verdict> {
-  const { entry } = facts.bench;
+export async function checkCredential(facts: Facts): Promise<ClaimResult> {
+  const { entry } = facts.tested;
   const { names, bare } = entry.url === undefined ? withoutVariables(entry) : withoutHeaders(entry);
   if (facts.authStatus === 'oAuth') names.push('the OAuth login');
   if (names.length === 0)
@@ -20,20 +20,20 @@ export async function checkCredential(facts: Facts): Promise<Verdict> {
     const http_headers = { ...bare.http_headers, Authorization: `Bearer ${WRONG_TOKEN}` };
     attempts.push(attempt(facts, 'with a wrong token', { ...bare, http_headers }));
   }
-  const verdict = joinVerdicts(await Promise.all(attempts));
+  const result = joinResults(await Promise.all(attempts));
   // A server that takes no token takes a wrong one too.
-  return { ...verdict, findings: verdict.findings?.slice(0, 1) };
+  return { ...result, findings: result.findings?.slice(0, 1) };
 }
 
-async function attempt(facts: Facts, how: string, entry: JsonObject): Promise<Verdict> {
-  const link = await facts.bench.start({ ...entry, required: true });
-  if (link.error !== undefined) {
-    const status = /HTTP \d{3}/.exec(link.error);
+async function attempt(facts: Facts, how: string, entry: JsonObject): Promise<ClaimResult> {
+  const connected = await facts.tested.start({ ...entry, required: true });
+  if (connected.error !== undefined) {
+    const status = /HTTP \d{3}/.exec(connected.error);
     return { evidence: [`${how}, it fails to start${status ? ` (${status[0]})` : ''}`] };
   }
 
   const call = whyUncallable(facts, facts.probe.read) ? undefined : facts.probe.read;
-  if (call && (await read(link, call)).problem !== undefined) {
+  if (call && (await read(connected, call)).problem !== undefined) {
     return { evidence: [`${how}, it starts but refuses ${call.tool}`] };
   }
   // A local server may need its variable for other tools only, or have another source for it.
@@ -52,7 +52,7 @@ async function attempt(facts: Facts, how: string, entry: JsonObject): Promise<Ve
   return { findings: [mcpFinding('mcp-credential-not-enforced', { message, hint, severity: 'risky' })] };
 }
 
-function withoutHeaders(entry: Entry): { names: string[]; bare: Entry } {
+function withoutHeaders(entry: ServerEntry): { names: string[]; bare: ServerEntry } {
   const {
     bearer_token_env_var,
     http_headers_helper,
@@ -73,7 +73,7 @@ function withoutHeaders(entry: Entry): { names: string[]; bare: Entry } {
   };
 }
 
-function withoutVariables(entry: Entry): { names: string[]; bare: Entry } {
+function withoutVariables(entry: ServerEntry): { names: string[]; bare: ServerEntry } {
   const forwarded = forwardedVariables(entry);
   const names = [...new Set([...Object.keys(entry.env ?? {}), ...forwarded])].filter(isSecretName);
   const env_vars = forwarded.filter((name) => !names.includes(name));

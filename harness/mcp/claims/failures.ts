@@ -4,30 +4,30 @@ import { some } from '../../report/wording.ts';
 import { callTool } from '../calls.ts';
 import { mcpFinding } from '../rules.ts';
 import { startStub } from '../stub.ts';
-import { joinVerdicts, type Facts, type Verdict } from './claim.ts';
+import { joinResults, type Facts, type ClaimResult } from './claim.ts';
 import { checkCredential } from './credential.ts';
 
 /** Claim 6. */
-export async function checkFailures(facts: Facts): Promise<Verdict> {
-  return joinVerdicts(await Promise.all([checkCredential(facts), checkOutage(facts), checkDenial(facts)]));
+export async function checkFailures(facts: Facts): Promise<ClaimResult> {
+  return joinResults(await Promise.all([checkCredential(facts), checkOutage(facts), checkDenial(facts)]));
 }
 
-async function checkOutage({ bench }: Facts): Promise<Verdict> {
-  const { stage, fixtures } = bench.launcher;
-  const { url, required = false } = bench.entry;
+async function checkOutage({ tested }: Facts): Promise<ClaimResult> {
+  const { stage, fixtures } = tested.launcher;
+  const { url, required = false } = tested.entry;
   const address =
     url === undefined
       ? { command: join(stage.workspace, 'no-such-command') }
       : (await fixtures.start({ transport: 'http', fail: 'start' })).entry;
-  const link = await bench.start({ ...address, required });
+  const connected = await tested.start({ ...address, required });
   const surprise = (message: string) => ({ findings: [mcpFinding('mcp-outage-not-reported', { message })] });
 
-  if (link.error !== undefined) {
+  if (connected.error !== undefined) {
     if (required) return { evidence: ['when it is unavailable, no thread starts, since it is required'] };
     return surprise('the server is optional, yet no thread starts while it is unavailable');
   }
   if (required) return surprise('the server is required, yet a thread starts while it is unavailable');
-  const { status } = await link.thread.waitFor<{ status: string }>(
+  const { status } = await connected.thread.waitFor<{ status: string }>(
     'mcpServer/startupStatus/updated',
     ({ status }) => status !== 'starting',
   );
@@ -40,8 +40,8 @@ async function checkOutage({ bench }: Facts): Promise<Verdict> {
 }
 
 /** On a stub, because a denial that does not hold runs the tool. */
-async function checkDenial({ bench, tools, stub: usual }: Facts): Promise<Verdict> {
-  const { enabled_tools, disabled_tools } = bench.entry;
+async function checkDenial({ tested, tools, stub: usual }: Facts): Promise<ClaimResult> {
+  const { enabled_tools, disabled_tools } = tested.entry;
   const names = [...tools.keys()];
   const configured = names.filter(
     (name) => disabled_tools?.includes(name) || enabled_tools?.includes(name) === false,
@@ -50,7 +50,7 @@ async function checkDenial({ bench, tools, stub: usual }: Facts): Promise<Verdic
   const denied = isTrial ? names.slice(0, 1) : configured;
   if (denied.length === 0) return { unchecked: ['the server has no tool to deny'] };
 
-  const stub = isTrial ? await startStub(bench, tools, { disabled_tools: denied }) : usual;
+  const stub = isTrial ? await startStub(tested, tools, { disabled_tools: denied }) : usual;
   const answers = await Promise.all(denied.map((tool) => callTool(stub, { tool, args: {} })));
   const findings = denied
     .filter(

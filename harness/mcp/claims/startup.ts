@@ -3,14 +3,14 @@ import type { Finding } from '../../findings.ts';
 import { MCP_ERRORS, STARTUP_GRACE_MS } from '../../protocol/mcp-settings.ts';
 import { count } from '../../report/wording.ts';
 import { formatPath } from '../../wire/path.ts';
-import { startupTimeoutMs, type Bench, type Link } from '../bench.ts';
+import { startupTimeoutMs, type ServerUnderTest, type ServerThread } from '../server-under-test.js';
 import { listTools, type Listing } from '../calls.ts';
 import type { Probe } from '../probe.ts';
 import { mcpFinding } from '../rules.ts';
-import type { Verdict } from './claim.ts';
+import type { ClaimResult } from './claim.ts';
 
-export interface Startup extends Verdict {
-  running?: Listing & { link: Link };
+export interface Startup extends ClaimResult {
+  running?: Listing & { connected: ServerThread };
 }
 
 /** A slip in one of these leaves tools less guarded than their owner thinks. */
@@ -18,25 +18,25 @@ const GUARD_KEYS = ['enabled_tools', 'disabled_tools', 'default_tools_approval_m
 const SLIP = 3;
 
 /** Claim 1. The server is required here, so `thread/start` takes as long as the server does. */
-export async function checkStartup(bench: Bench, probe: Probe): Promise<Startup> {
-  const { name, entry } = bench.target;
-  const findings = bench.ignoredKeys.map(ignoredKey);
+export async function checkStartup(tested: ServerUnderTest, probe: Probe): Promise<Startup> {
+  const { name, entry } = tested.target;
+  const findings = tested.ignoredKeys.map(ignoredKey);
   const failed = (message: string, fields?: Pick<Finding, 'detail' | 'hint'>) => ({
     findings: [mcpFinding('mcp-start-failed', { message, ...fields }), ...findings],
   });
   if (entry.enabled === false) return failed(`${name} has \`enabled = false\`, so Codex never starts it`);
 
   const begun = performance.now();
-  const link = await bench.start();
+  const connected = await tested.start();
   const ms = Math.round(performance.now() - begun);
-  if (link.error !== undefined) {
-    const needsLogin = entry.bearer_token_env_var === undefined && MCP_ERRORS.notLoggedIn.test(link.error);
+  if (connected.error !== undefined) {
+    const needsLogin = entry.bearer_token_env_var === undefined && MCP_ERRORS.notLoggedIn.test(connected.error);
     const hint = needsLogin
       ? 'Codex has no login to it in a file. Add --login to log in for this run.'
       : undefined;
-    return failed(`Codex cannot start ${name}`, { detail: link.error, hint });
+    return failed(`Codex cannot start ${name}`, { detail: connected.error, hint });
   }
-  const listing = await listTools(link);
+  const listing = await listTools(connected);
   if (!listing)
     return failed(`${name} started once, but failed when Codex connected again to list its tools`);
 
@@ -50,7 +50,7 @@ export async function checkStartup(bench: Bench, probe: Probe): Promise<Startup>
       mcpFinding('mcp-start-slow', { message: `${name} took ${ms} ms to start, of ${budget} ms` }),
     );
   }
-  return { evidence, findings, running: { ...listing, link } };
+  return { evidence, findings, running: { ...listing, connected } };
 }
 
 function ignoredKey(key: string): Finding {

@@ -5,7 +5,7 @@ import { writeLock, type Lock, type LockedTool, type Surface } from '../lock.ts'
 import { mcpFinding } from '../rules.ts';
 import { readsAllPages } from '../stub.ts';
 import { toolDrift } from '../tool-drift.ts';
-import { joinVerdicts, type Facts, type Verdict } from './claim.ts';
+import { joinResults, type Facts, type ClaimResult } from './claim.ts';
 
 /** What to do about the lock file: write it, or compare with it if there is one. */
 export interface Locking {
@@ -14,11 +14,11 @@ export interface Locking {
   lock: Lock | undefined;
 }
 
-export async function surfaceOf({ bench, link, tools, stub, trials }: Facts): Promise<Surface> {
-  const [view] = Object.values((await bench.modelView(link)).servers);
+export async function surfaceOf({ tested, connected, tools, stub, approvals }: Facts): Promise<Surface> {
+  const [view] = Object.values((await tested.modelView(connected)).servers);
   const locked = [...tools].map(([name, tool]): [string, LockedTool] => [
     name,
-    stub.visible.has(name) ? { ...tool, approval: trials.get(name)?.approval } : { ...tool, hidden: true },
+    stub.visible.has(name) ? { ...tool, approval: approvals.get(name)?.approval } : { ...tool, hidden: true },
   ]);
   return { instructions: view?.instructions, tools: Object.fromEntries(locked) };
 }
@@ -27,7 +27,7 @@ const FIRST_PAGE_ONLY =
   "this release reads only the first page of a server's tools, so any on later pages are not offered, checked or locked";
 
 /** Claim 2. */
-export async function checkSurface({ bench }: Facts, surface: Surface, locking: Locking): Promise<Verdict> {
+export async function checkSurface({ tested }: Facts, surface: Surface, locking: Locking): Promise<ClaimResult> {
   const names = Object.keys(surface.tools);
   const hidden = names.filter((name) => surface.tools[name]?.hidden);
   const summary =
@@ -36,10 +36,10 @@ export async function checkSurface({ bench }: Facts, surface: Surface, locking: 
   const listed = {
     evidence: [summary],
     findings: Object.entries(surface.tools).flatMap(invalidInputSchema),
-    unchecked: (await readsAllPages(bench)) ? [] : [FIRST_PAGE_ONLY],
+    unchecked: (await readsAllPages(tested)) ? [] : [FIRST_PAGE_ONLY],
   };
-  const locked = await checkLock(bench.target.name, surface, locking);
-  return { ...joinVerdicts([listed, locked]), skipped: locked.skipped };
+  const locked = await checkLock(tested.target.name, surface, locking);
+  return { ...joinResults([listed, locked]), skipped: locked.skipped };
 }
 
 function invalidInputSchema([name, { inputSchema, hidden }]: [string, LockedTool]): Finding[] {
@@ -59,7 +59,7 @@ async function checkLock(
   server: string,
   surface: Surface,
   { file, update, lock }: Locking,
-): Promise<Verdict> {
+): Promise<ClaimResult> {
   if (update) {
     await writeLock(file, server, surface);
     return { evidence: [`wrote ${file}: review and commit it`] };

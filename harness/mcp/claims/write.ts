@@ -4,10 +4,10 @@ import { stringifyJson } from '../../wire/json.ts';
 import { callTool, quoted, read } from '../calls.ts';
 import { fill, needsResult, unfilled, type Read, type Values, type Write } from '../probe.ts';
 import { mcpFinding } from '../rules.ts';
-import { whyUncallable, type Facts, type Verdict } from './claim.ts';
+import { whyUncallable, type Facts, type ClaimResult } from './claim.ts';
 
 /** Claim 5. The write is sent once, whatever comes of it. */
-export async function checkWrite(facts: Facts): Promise<Verdict> {
+export async function checkWrite(facts: Facts): Promise<ClaimResult> {
   const { write } = facts.probe;
   if (!write) return { skipped: 'it needs a [write] table in a --probe file' };
   const { tool, readback } = write;
@@ -17,13 +17,13 @@ export async function checkWrite(facts: Facts): Promise<Verdict> {
   const nonce = randomBytes(6).toString('hex');
   const lookup = write.lookup ?? (needsResult(readback) ? undefined : readback);
   // A search that repeats its query, or a record of an earlier run, would confirm anything.
-  if (lookup && (await read(facts.link, fill(lookup, { nonce }))).problem === undefined) {
+  if (lookup && (await read(facts.connected, fill(lookup, { nonce }))).problem === undefined) {
     return {
       skipped: `${lookup.tool} gives ${quoted(lookup.expect)} before any write: expect a {nonce} that is stored and not searched for`,
     };
   }
 
-  const answer = await callTool(facts.link, fill({ tool, args: write.args }, { nonce }));
+  const answer = await callTool(facts.connected, fill({ tool, args: write.args }, { nonce }));
   if (!answer.ok && MCP_ERRORS.toolTimeout.test(answer.text))
     return afterTimeout(facts, write, lookup, nonce);
   if (!answer.ok) return failure('mcp-write-failed', tool, `${tool} failed`, answer.text);
@@ -58,12 +58,12 @@ async function afterTimeout(facts: Facts, { tool }: Write, lookup: Read | undefi
 }
 
 /** Reads on a new connection, where a write that lives only in the writer's session does not show. */
-async function look({ bench }: Facts, template: Read, values: Values) {
+async function look({ tested }: Facts, template: Read, values: Values) {
   const call = fill(template, values);
   const evidence = `on a new connection, ${call.tool} ${stringifyJson(call.args)} returned ${quoted(call.expect)}`;
-  const link = await bench.start();
-  if (link.error !== undefined) return { problem: 'a new connection failed', text: link.error, evidence };
-  const { problem, text } = await read(link, call);
+  const connected = await tested.start();
+  if (connected.error !== undefined) return { problem: 'a new connection failed', text: connected.error, evidence };
+  const { problem, text } = await read(connected, call);
   return { problem: problem && `on a new connection ${problem}`, text, evidence };
 }
 
@@ -72,6 +72,6 @@ function failure(
   method: string,
   message: string,
   detail?: string,
-): Verdict {
+): ClaimResult {
   return { findings: [mcpFinding(rule, { message, method, detail })] };
 }

@@ -7,28 +7,28 @@ import { DEFAULT_TIMEOUT_MS } from '../record/connection.ts';
 import { launch, type Codex, type Launcher } from '../scenario/codex.ts';
 import type { Thread } from '../scenario/thread.ts';
 import type { JsonObject } from '../wire/json.ts';
-import type { Entry } from './entry.ts';
+import type { ServerEntry } from './entry.ts';
 import { place } from './placement.ts';
 import type { Target } from './target.ts';
 
 /** What a stub or a changed copy of the server is called. Under this name no stored login applies. */
-export const STAND_IN = 'codex_tape';
+export const SUBSTITUTE = 'codex_tape';
 
 /** A thread, and the name of the one MCP server that it has. */
-export interface Link {
+export interface ServerThread {
   thread: Thread;
   server: string;
 }
 
 /** How an attempt to start a server ended. */
-export type Started = (Link & { error?: undefined }) | { error: string };
+export type Started = (ServerThread & { error?: undefined }) | { error: string };
 
 /** Real Codex in a temporary home whose config holds the server under test, and nothing else of the user's. */
-export class Bench {
+export class ServerUnderTest {
   readonly launcher: Launcher;
   readonly target: Target;
   /** The entry as Codex gets it, filters included. */
-  entry: Entry;
+  entry: ServerEntry;
   /** The keys of the entry that this release does not know. */
   readonly ignoredKeys: string[] = [];
   #codex: Codex | undefined;
@@ -46,7 +46,7 @@ export class Bench {
   }
 
   get codex(): Codex {
-    if (!this.#codex) throw new Error('The bench is not open.');
+    if (!this.#codex) throw new Error('Codex has not been started.');
     return this.#codex;
   }
 
@@ -83,27 +83,27 @@ export class Bench {
     return this.#codex ? [join(this.#codex.home, STORED_LOGINS), ...printed] : printed;
   }
 
-  /** Starts a thread with a new connection to the server, or else to `standIn`, and waits for a required one. */
-  async start(standIn?: JsonObject, params?: JsonObject): Promise<Started> {
+  /** Starts a thread with a new connection to the server, or else to `substitute`, and waits for a required one. */
+  async start(substitute?: JsonObject, params?: JsonObject): Promise<Started> {
     const { name, files } = this.target;
     const { result, error } = await this.codex.attempt<{ thread: { id: string } }>('thread/start', {
       ephemeral: true,
       sandbox: 'read-only',
       // This declines a server's own questions, which nobody is here to answer.
       approvalPolicy: 'never',
-      config: standIn && {
-        mcp_servers: { [name]: { enabled: false }, [STAND_IN]: { required: true, ...standIn } },
+      config: substitute && {
+        mcp_servers: { [name]: { enabled: false }, [SUBSTITUTE]: { required: true, ...substitute } },
       },
       ...params,
     });
-    if (result) return { thread: this.codex.thread(result.thread.id), server: standIn ? STAND_IN : name };
+    if (result) return { thread: this.codex.thread(result.thread.id), server: substitute ? SUBSTITUTE : name };
     const [, cause] = error.message.split(MCP_ERRORS.requiredFailed);
     if (cause === undefined) throw rejected(name, files, error.message);
     return { error: cause };
   }
 
   /** Runs a turn in which the model does nothing, to see what it is told. */
-  async modelView({ thread }: Link): Promise<ModelView> {
+  async modelView({ thread }: ServerThread): Promise<ModelView> {
     const { model } = this.launcher.stage;
     const prompt = `Look at thread ${thread.id}`;
     model.replyTo(prompt, { say: 'Seen.' });
@@ -117,12 +117,12 @@ export class Bench {
   }
 }
 
-export function startupTimeoutMs({ startup_timeout_sec, startup_timeout_ms }: Entry): number {
+export function startupTimeoutMs({ startup_timeout_sec, startup_timeout_ms }: ServerEntry): number {
   if (startup_timeout_sec === undefined && startup_timeout_ms !== undefined) return startup_timeout_ms;
   return 1000 * (startup_timeout_sec ?? DEFAULT_TIMEOUTS_SEC.startup);
 }
 
-function without(entry: Entry, key: string): Entry {
+function without(entry: ServerEntry, key: string): ServerEntry {
   const tools = Object.entries(entry.tools ?? {}).map(([tool, table]) => [
     tool,
     { ...table, [key]: undefined },

@@ -7,17 +7,9 @@ const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 
 // Inlined libraries share the bundle's bytecode cache, but every start has to read them. Those that only
 // slow commands use stay outside. One that has only a default ES export must be inlined, as require() hides it.
-const FOR_REPLAY = ['fast-json-stable-stringify', 'picocolors', 'split2', 'toml-eslint-parser'];
-const FOR_CLI = [
-  'commander',
-  'cross-spawn',
-  'fastest-levenshtein',
-  'p-limit',
-  'signal-exit',
-  'smol-toml',
-  'string-width',
-  'zod',
-];
+// A library in devDependencies is inlined wherever it is used, and users do not install it.
+const FOR_REPLAY = ['fast-json-stable-stringify', 'split2'];
+const FOR_CLI = ['fastest-levenshtein', 'smol-toml', 'zod'];
 
 const shared = { bundle: true, platform: 'node', target: 'node20.19', outdir: 'dist', logLevel: 'warning' };
 
@@ -39,7 +31,7 @@ const commonJs = (entryPoints, inlined) =>
 
 const bundles = await Promise.all([
   commonJs({ 'bundles/all-commands': 'harness/cli/all-commands.ts' }, [...FOR_REPLAY, ...FOR_CLI]),
-  commonJs({ 'bundles/serve-only': 'harness/cli/serve-only.ts' }, [...FOR_REPLAY, 'commander']),
+  commonJs({ 'bundles/serve-only': 'harness/cli/serve-only.ts' }, FOR_REPLAY),
   commonJs(
     readdirSync('bin').map((name) => `bin/${name}`),
     FOR_REPLAY,
@@ -49,7 +41,13 @@ const bundles = await Promise.all([
   commonJs({ 'bundles/single-executable': 'harness/tapes/launcher/windows/single-executable.ts' }, []),
   // Jest cannot require() an ES module.
   commonJs(['harness/index.ts'], FOR_REPLAY),
-  build({ ...shared, entryPoints: ['harness/index.ts'], format: 'esm', packages: 'external' }),
+  build({
+    ...shared,
+    entryPoints: ['harness/index.ts'],
+    format: 'esm',
+    external: Object.keys(dependencies),
+    metafile: true,
+  }),
   build({
     ...shared,
     entryPoints: ['findings.ts', 'timeline.ts', 'style.css'].map((name) => `harness/report/browser/${name}`),

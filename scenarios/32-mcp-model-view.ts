@@ -34,7 +34,10 @@ export default scenario(
       ).join(', '),
       'Tools that the model is told of': Object.keys(servers.mcp__docs?.tools ?? {}).join(', '),
       "The model's call to a denied tool": results[0],
-      "A client's call to a denied tool": excerpt(await callDirectly(thread, 'docs', 'denied'), /is disabled/),
+      "A client's call to a denied tool": excerpt(
+        await callDirectly(thread, 'docs', 'denied'),
+        /is disabled/,
+      ),
       'A long result under `output_token_limit`': results[1]?.includes(LONG_RESULT) ? 'whole' : 'cut',
       [`Characters of ${INSTRUCTIONS.length} in \`instructions\` that an unlisted model gets`]:
         servers.mcp__docs?.instructions?.length ?? 0,

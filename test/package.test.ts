@@ -1,6 +1,7 @@
 import { mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { execa } from 'execa';
+import semver from 'semver';
 import t from 'tap';
 import { packagePath } from '../harness/files.ts';
 import { folder, NEW, tape } from './support/cli.ts';
@@ -33,4 +34,16 @@ t.test('the packed product works in a project with no package.json', async (t) =
   t.match((await installed('check', '--format', 'junit')).stdout, 'failures="0"');
   await installed('show', '01-handshake-and-turn', '--html', 'page.html');
   t.match(readFileSync(join(cwd, 'page.html'), 'utf8'), 'turn/completed');
+});
+
+t.test('what users install runs on every Node that we name, since Yarn refuses it otherwise', async (t) => {
+  const { packages } = JSON.parse(readFileSync(packagePath('package-lock.json'), 'utf8'));
+  const ours = packages[''].engines.node;
+  const narrower = Object.entries(packages).filter(
+    ([, { dev, engines }]) => !dev && !semver.subset(ours, engines?.node ?? '*'),
+  );
+  t.same(
+    narrower.map(([path]) => path),
+    [],
+  );
 });

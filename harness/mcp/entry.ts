@@ -36,7 +36,12 @@ export const SERVER_ENTRY = z
 export type ServerEntry = z.output<typeof SERVER_ENTRY>;
 
 /** The keys that decide which tools the model may use, and on what terms. */
-export function rulesOf({ enabled_tools, disabled_tools, default_tools_approval_mode, tools }: ServerEntry): ServerEntry {
+export function rulesOf({
+  enabled_tools,
+  disabled_tools,
+  default_tools_approval_mode,
+  tools,
+}: ServerEntry): ServerEntry {
   return { enabled_tools, disabled_tools, default_tools_approval_mode, tools };
 }
 

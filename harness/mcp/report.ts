@@ -66,7 +66,11 @@ function withoutSecrets(finding: Finding, secrets: Secrets): Finding {
   return { ...finding, ...hidden, detail: hidden.detail && cut(hidden.detail, LONGEST_DETAIL) };
 }
 
-function claimOf(number: number, claim: string, { evidence = [], findings = [], skipped }: ClaimResult): Claim {
+function claimOf(
+  number: number,
+  claim: string,
+  { evidence = [], findings = [], skipped }: ClaimResult,
+): Claim {
   const faults = findings.filter(({ severity }) => isAtLeast(severity, 'risky'));
   if (faults.length > 0) {
     return {

@@ -96,7 +96,8 @@ export class ServerUnderTest {
       },
       ...params,
     });
-    if (result) return { thread: this.codex.thread(result.thread.id), server: substitute ? SUBSTITUTE : name };
+    if (result)
+      return { thread: this.codex.thread(result.thread.id), server: substitute ? SUBSTITUTE : name };
     const [, cause] = error.message.split(MCP_ERRORS.requiredFailed);
     if (cause === undefined) throw rejected(name, files, error.message);
     return { error: cause };

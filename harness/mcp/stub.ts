@@ -25,7 +25,11 @@ export interface ApprovalResult {
 const NAMESPACE = `mcp__${SUBSTITUTE}`;
 
 /** Trying an approval rule runs every tool that does not ask, so it is never tried on the real server. */
-export async function startStub(tested: ServerUnderTest, tools: Map<string, Tool>, overrides?: ServerEntry): Promise<Stub> {
+export async function startStub(
+  tested: ServerUnderTest,
+  tools: Map<string, Tool>,
+  overrides?: ServerEntry,
+): Promise<Stub> {
   // Codex respells names for the model. The description says which tool is which.
   const copies = [...tools].map(([name, { inputSchema, annotations }]): [string, McpTool] => [
     name,
@@ -51,7 +55,10 @@ async function serve(tested: ServerUnderTest, fixture: McpFixture): Promise<Stub
 }
 
 /** Has the model call every tool that it is offered: once with each question declined, then accepted. */
-export async function tryApprovals(tested: ServerUnderTest, stub: Stub): Promise<Map<string, ApprovalResult>> {
+export async function tryApprovals(
+  tested: ServerUnderTest,
+  stub: Stub,
+): Promise<Map<string, ApprovalResult>> {
   const offered = Object.entries((await tested.modelView(stub)).servers[NAMESPACE]?.tools ?? {});
   const declined = await callAll(tested, stub, offered, 'decline');
   const asking = offered.filter(([, tool]) => declined.asked.has(tool));
@@ -66,7 +73,12 @@ export async function tryApprovals(tested: ServerUnderTest, stub: Stub): Promise
   );
 }
 
-async function callAll(tested: ServerUnderTest, stub: Stub, tools: [spelt: string, tool: string][], action: string) {
+async function callAll(
+  tested: ServerUnderTest,
+  stub: Stub,
+  tools: [spelt: string, tool: string][],
+  action: string,
+) {
   if (tools.length === 0) return { asked: new Set(), ran: new Set() };
   // All in one model response, since each further one would send every schema again.
   const steps = tools.map(([name, tool], index): Step => {

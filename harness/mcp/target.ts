@@ -38,7 +38,10 @@ export async function findTarget(name: string, file: string | undefined, release
     file === undefined ? await userLayers(release) : { layers: [await readLayer(file)], untrusted: [] };
   const naming = layers.filter(({ settings }) => valueAt(settings, 'mcp_servers', name) !== undefined);
   for (const layer of naming) {
-    validate(z.object({ mcp_servers: z.object({ [name]: SERVER_ENTRY }) }), { ...layer, value: layer.settings });
+    validate(z.object({ mcp_servers: z.object({ [name]: SERVER_ENTRY }) }), {
+      ...layer,
+      value: layer.settings,
+    });
   }
 
   const merged = mergeSettings(...layers.map(({ settings }) => settings));

@@ -71,7 +71,8 @@ class Exchange {
     const { message, frame, turn, meanwhile = [], closesThread } = this.#action;
     const closed = new Promise<void>((resolve) => (this.#onClosed = resolve));
     if (turn) this.#model.discard();
-    for (const steps of turn?.replies ?? []) this.#model.add({ steps: steps.map((step) => this.#confined(step)) });
+    for (const steps of turn?.replies ?? [])
+      this.#model.add({ steps: steps.map((step) => this.#confined(step)) });
     this.#session.listener = (live) => this.#hear(live);
     this.#request = this.#session.send(this.#values.translate(frame));
     for (const recorded of meanwhile) await this.#followCommand(recorded);

@@ -30,7 +30,8 @@ export async function checkStartup(tested: ServerUnderTest, probe: Probe): Promi
   const connected = await tested.start();
   const ms = Math.round(performance.now() - begun);
   if (connected.error !== undefined) {
-    const needsLogin = entry.bearer_token_env_var === undefined && MCP_ERRORS.notLoggedIn.test(connected.error);
+    const needsLogin =
+      entry.bearer_token_env_var === undefined && MCP_ERRORS.notLoggedIn.test(connected.error);
     const hint = needsLogin
       ? 'Codex has no login to it in a file. Add --login to log in for this run.'
       : undefined;

@@ -27,7 +27,11 @@ const FIRST_PAGE_ONLY =
   "this release reads only the first page of a server's tools, so any on later pages are not offered, checked or locked";
 
 /** Claim 2. */
-export async function checkSurface({ tested }: Facts, surface: Surface, locking: Locking): Promise<ClaimResult> {
+export async function checkSurface(
+  { tested }: Facts,
+  surface: Surface,
+  locking: Locking,
+): Promise<ClaimResult> {
   const names = Object.keys(surface.tools);
   const hidden = names.filter((name) => surface.tools[name]?.hidden);
   const summary =

@@ -62,7 +62,8 @@ async function look({ tested }: Facts, template: Read, values: Values) {
   const call = fill(template, values);
   const evidence = `on a new connection, ${call.tool} ${stringifyJson(call.args)} returned ${quoted(call.expect)}`;
   const connected = await tested.start();
-  if (connected.error !== undefined) return { problem: 'a new connection failed', text: connected.error, evidence };
+  if (connected.error !== undefined)
+    return { problem: 'a new connection failed', text: connected.error, evidence };
   const { problem, text } = await read(connected, call);
   return { problem: problem && `on a new connection ${problem}`, text, evidence };
 }

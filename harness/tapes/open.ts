@@ -32,7 +32,7 @@ export async function openServedTape(
     return new ServedTape({
       file,
       mode: 'replay',
-      backEnd: new PlayerBackEnd(replay, process.cwd()),
+      backEnd: new PlayerBackEnd(replay, process.cwd()).prepare(),
       edits: layerOver(recording),
       stallTimeout: replay.stallTimeout,
       findings: await changedScript(recording, options.model),

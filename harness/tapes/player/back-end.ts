@@ -29,6 +29,15 @@ export class PlayerBackEnd implements BackEnd {
     this.#commands = new RecordedCommands(replay);
   }
 
+  /** Plans the first server and tries its first frame, so that no client has to wait for that work. */
+  prepare(): this {
+    const [process] = this.#servers.processes;
+    const player = process && this.#replay.player(process, []);
+    player?.start();
+    if (player?.awaited) player.receive(player.awaited.message.entry.frame);
+    return this;
+  }
+
   get isWaiting(): boolean {
     return this.#servers.isWaiting;
   }

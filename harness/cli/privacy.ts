@@ -9,9 +9,13 @@ import type { Json, JsonObject } from '../wire/json.ts';
 import { anyOf } from '../wire/regexp.ts';
 
 /** Reports end up in pull requests and CI logs, so they hide what recordings hide. */
-export async function redactOutcome(outcome: Outcome, rules: RedactRule[]): Promise<Outcome> {
+export async function redactOutcome(
+  outcome: Outcome,
+  rules: RedactRule[],
+  given?: Redactor,
+): Promise<Outcome> {
   const { title, checked, findings, accepted, unchecked } = outcome;
-  const redactor = await createRedactor(rules);
+  const redactor = given ?? (await createRedactor(rules));
 
   const places = [...[...findings, ...accepted].flatMap(placesOf), ...unchecked];
   const names = places.flatMap(({ recording }) => recording ?? []).concat(checked.filter(isFileName));

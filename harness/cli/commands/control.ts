@@ -9,7 +9,7 @@ export function define(command: Command): void {
     .description('Open and steer tapes from any language, with lines of JSON on stdin and stdout.')
     .addHelpText(
       'after',
-      '\nExample:\n  echo \'{"id":1,"method":"open","params":{"file":"test/tapes/chat.jsonl"}}\' | codex-tape control',
+      '\nExample:\n  codex-tape control <<< \'{"id":1,"method":"open","params":{"file":"test/tapes/chat.jsonl"}}\'',
     )
     .action(control);
 }

@@ -6,7 +6,7 @@ import { loadConfig } from '../../config/load.ts';
 import { TapeError } from '../../errors.ts';
 import type { Report } from '../../findings.ts';
 import { replayFinding } from '../../replay/rules.ts';
-import { judge } from '../../report/outcome.ts';
+import { judge, type Outcome } from '../../report/outcome.ts';
 import { colorsFor, printable } from '../../report/terminal.ts';
 import { formatFinding } from '../../report/text.ts';
 import { locationOf } from '../../report/wording.ts';
@@ -22,7 +22,7 @@ import { say } from '../print.ts';
 import { withEditOptions, withReplayOptions } from '../replay-options.ts';
 import { supervise } from '../supervise.ts';
 
-type Options = TapeOptions & ReportOptions & { unused?: 'report' | 'delete' };
+type Options = TapeOptions & ReportOptions & { unused?: 'report' | 'delete'; trace?: string };
 
 /** The options that a new recording needs again. */
 const RECORDING_OPTIONS = ['codex', 'model', 'account', 'edits', 'live', 'home', 'trustProject'] as const;
@@ -44,7 +44,8 @@ export function define(command: Command): void {
         'report',
         'delete',
       ]),
-    );
+    )
+    .option('--trace <file>', 'if the run fails, write a web page that shows what happened');
   withCodexOption(command)
     .option('--model <script>', 'a JSON file that says what the model does while recording')
     .option('--account <file>', 'a JSON file that says who is logged in while recording')
@@ -64,6 +65,8 @@ async function run(path: string, command: string[], options: Options): Promise<v
     });
   }
   const config = await loadConfig();
+  const tracer = options.trace === undefined ? undefined : await import('../trace.ts');
+  tracer?.clearTrace(options.trace!);
   const suite = await Suite.open(path, options, { config, remark: (text) => say(printable(text)) });
   try {
     if (options.unused) process.env[OPENED_LIST] = join(suite.folder, 'opened');
@@ -78,18 +81,21 @@ async function run(path: string, command: string[], options: Options): Promise<v
     }
     if (!options.fault) adviseRecording(suite, report, path, command, options);
     if (exitCode === 0 && isTapeFolder(path)) settleUnused(suite, report, path, options);
-    await (options.format === 'text' ? tell : finish)(report, options, config);
-    if (exitCode !== 0) process.exitCode = exitCode;
+    const outcome = judge(report, { failOn: options.failOn, accept: config.accept, rulesInPlay: [] });
+    await (options.format === 'text' ? tell(outcome, options, config) : finish(report, options, config));
+    process.exitCode = exitCode || outcome.exitCode;
+    if (tracer && process.exitCode !== 0) {
+      await tracer.writeTrace(options.trace!, suite.tapes, outcome, config.redact);
+      say(printable(`Wrote ${options.trace}`));
+    }
   } finally {
     await suite.close();
   }
 }
 
 /** The command owns stdout, and a replay that went well has nothing to add to it. */
-async function tell(report: Report, { failOn, verbose }: Options, config: Config): Promise<void> {
-  const outcome = judge(report, { failOn, accept: config.accept, rulesInPlay: [] });
-  process.exitCode = outcome.exitCode;
-  if (report.findings.length + report.unchecked.length === 0) return;
+async function tell(outcome: Outcome, { verbose }: Options, config: Config): Promise<void> {
+  if (outcome.findings.length + outcome.accepted.length + outcome.unchecked.length === 0) return;
   const { redactOutcome } = await import('../privacy.ts');
   const { findings, accepted, unchecked } = await redactOutcome(outcome, config.redact);
   for (const finding of findings) say(formatFinding(finding, { colors: colorsFor(process.stderr), verbose }));

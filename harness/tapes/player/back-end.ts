@@ -32,7 +32,7 @@ export class PlayerBackEnd implements BackEnd {
   /** Plans the first server and tries its first frame, so that no client has to wait for that work. */
   prepare(): this {
     const [process] = this.#servers.processes;
-    const player = process && this.#replay.player(process, []);
+    const player = process && this.#replay.player(process, undefined);
     player?.start();
     if (player?.awaited) player.receive(player.awaited.message.entry.frame);
     return this;

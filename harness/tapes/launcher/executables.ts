@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, rm, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { cachePath } from '../../codex/cache-path.ts';
@@ -85,7 +85,9 @@ export class Executables {
       remove: () => {
         this.#handlers.delete(address.executable);
         if (IS_WINDOWS) removeExecutable(path);
-        rmSync(bin, { recursive: true, force: true });
+        rmSync(script, { force: true });
+        // Removing a folder takes a millisecond, for which no test should wait. If it fails, `close` does it.
+        rm(bin, { recursive: true }, () => {});
       },
     };
   }

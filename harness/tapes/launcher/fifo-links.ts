@@ -2,6 +2,7 @@ import { EventEmitter } from 'node:events';
 import { closeSync, constants, openSync, rmSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { join } from 'node:path';
+import { Writable } from 'node:stream';
 import split2 from 'split2';
 import type { LaunchRequest, Link, Message } from './link.ts';
 import { FIFOS, LAUNCHES } from './shell-script.ts';
@@ -36,15 +37,27 @@ function accept(prefix: string, onLink: (link: Link) => void): void {
   const fields: string[] = [];
   let link: Link | undefined;
   let keepsErrors = false;
+  let passesErrors = false;
 
   function close(): void {
     clearInterval(timer);
     for (const socket of [up, input, down, output, errors]) socket.destroy();
   }
 
+  function passErrors(): void {
+    if (!passesErrors) down.write('errors\n');
+    passesErrors = true;
+  }
+
+  function writeError(bytes: Buffer, _encoding: string, done: () => void): void {
+    passErrors();
+    errors.write(bytes, () => done());
+  }
+
   function send(order: string): void {
-    down.write(`${order}\n`);
     keepsErrors ||= order === 'keep-stderr';
+    if (keepsErrors) passErrors();
+    down.write(`${order}\n`);
     // The launcher's cats end when their FIFOs close.
     if (!/^(exit|signal) /.test(order)) return;
     output.destroy();
@@ -63,7 +76,7 @@ function accept(prefix: string, onLink: (link: Link) => void): void {
       request,
       input,
       output,
-      errors: isMerged ? output : errors,
+      errors: isMerged ? output : new Writable({ write: writeError }),
       events,
       onUnread: (ms, act) => output.setTimeout(ms).on('timeout', () => output.writableLength > 0 && act()),
       send,

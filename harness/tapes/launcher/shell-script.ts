@@ -21,7 +21,8 @@ export const EXEC_NODE = `unset NODE_EXTRA_CA_CERTS; exec ${quote(process.execPa
  * The programs are named by their paths, because a client may clear the environment.
  */
 export function shellScript(folder: string, programs: { cat: string; mkfifo: string }): string {
-  const [cat, mkfifo] = [programs.cat, programs.mkfifo].map(quote);
+  // Loading a locale takes a good part of the time in which these two start.
+  const [cat, mkfifo] = [programs.cat, programs.mkfifo].map((path) => `LC_ALL=C ${quote(path)}`);
   return String.raw`codex_tape_fifo=${quote(folder)}/$$
 # In a sandbox that has no /proc, or cannot write to the folder, Node does the job.
 [ -r /proc/self/environ ] && ${mkfifo} ${FIFOS.map((name) => `"$codex_tape_fifo.${name}"`).join(' ')} 2>/dev/null ||
@@ -49,6 +50,13 @@ start_input() {
   watcher=$!
 }
 
+# Most launches write nothing to stderr, so its cat starts only on demand.
+start_errors() {
+  ${cat} <&8 >&2 2>/dev/null ${CLOSE_FIFOS} &
+  copy_err=$!
+  exec 8<&-
+}
+
 stop_input() { kill -s KILL $watcher $copy_in; wait $watcher $copy_in; } 2>/dev/null
 
 finish() { trap - ${SIGNALS.join(' ')}; [ -z "$watcher" ] || stop_input; wait $copy_out $copy_err; } 2>/dev/null
@@ -67,9 +75,7 @@ exec 9</proc/self/environ
 
 ${cat} <&7 2>/dev/null ${CLOSE_FIFOS} &
 copy_out=$!
-${cat} <&8 >&2 2>/dev/null ${CLOSE_FIFOS} &
-copy_err=$!
-exec 7<&- 8<&-
+exec 7<&-
 
 ${SIGNALS.map((name) => `trap 'signalled=yes; tell SIG${name}' ${name}`).join('\n')}
 while :; do
@@ -77,6 +83,7 @@ while :; do
   read -r order value <&5 || [ -n "$signalled" ] || gone
   case $order in
     input) start_input ;;
+    errors) start_errors ;;
     flush) tell flushed ;;
     keep-stderr) copy_err= ;;
     exit) finish; exit "$value" ;;

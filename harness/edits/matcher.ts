@@ -5,6 +5,9 @@ import { nameEdit, type Edit } from './edit.ts';
 import { editFinding } from './rules.ts';
 import type { TrackedFrame } from './traffic.ts';
 
+/** A client may be done before the frame comes, above all one that is not meant to get it. */
+const LEFT_EARLY = 'If the client leaves before that frame, give the edit a `hold` and wait for it.';
+
 /** Finds the edits that apply to each frame of a tape, and counts their matches. */
 export class EditMatcher {
   readonly #states: { edit: Edit; matches: number; isApplied: boolean }[];
@@ -56,7 +59,7 @@ export class EditMatcher {
       const nearest = this.#methods.size > 0 && closest(at, [...this.#methods.keys()]);
       return [
         'no request of the client and no frame of the server had this method',
-        `Correct \`at\`, or remove the edit.${nearest ? ` The nearest method that did come is ${nearest}.` : ''}`,
+        `Correct \`at\`, or remove the edit.${nearest ? ` The nearest method that did come is ${nearest}.` : ''}\n${LEFT_EARLY}`,
       ];
     }
     if (error && !isRequest)
@@ -64,7 +67,7 @@ export class EditMatcher {
         '`error` answers a request of the client, and the server sends this method',
         'Use `drop` or `merge`.',
       ];
-    if (matches === 0 && where) return ['no frame with this method fitted `where`', 'Correct `where`.'];
+    if (matches === 0 && where) return ['no frame with this method fitted `where`', `Correct \`where\`. ${LEFT_EARLY}`];
     if (matches === 0) return ['the request was never answered', 'Let the client wait for the response.'];
     if (matches < nth) return [`it is for match ${nth}, and the last was match ${matches}`, 'Correct `nth`.'];
     if (error) return ['an earlier edit had answered the request', 'Remove one of the two.'];

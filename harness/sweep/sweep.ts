@@ -91,7 +91,7 @@ async function rowFor(fault: FaultSpec, limit: number, options: SweepOptions): P
     return { fault, result: 'does not apply', note: messageOf(error) };
   }
   if (!trial.struck && !trial.hang)
-    return { fault, result: 'does not apply', note: trial.report.unchecked.at(-1)?.reason };
+    return { fault, result: 'does not apply', note: `${path}: ${trial.report.unchecked.at(-1)?.reason}` };
 
   const { name } = parseFault(fault);
   const { recording = path, line } = trial.struck ?? {};

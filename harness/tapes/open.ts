@@ -18,7 +18,9 @@ export async function openServedTape(
   context: TapeContext,
 ): Promise<ServedTape> {
   const asked = askedMode(options);
-  const mode = asked ?? defaultMode();
+  // The variable is for a whole suite, in which the tests that lay a fault over a recording go on replaying it.
+  const keepsReplaying = options.fault && asked === 'all' && !options.record;
+  const mode = keepsReplaying ? 'once' : (asked ?? defaultMode());
   const edits =
     options.edits === undefined ? [] : (await import('../edits/load.ts')).loadEdits(options.edits);
   const layerOver = (recording?: Recording) =>

@@ -251,7 +251,7 @@ t.test('an edit that never applied is a finding that says why', async (t) => {
       message: /^edit 1 \(at acount\/read\) never/,
       hint: /is account\/read/,
     },
-    { message: /fitted `where`/ },
+    { message: /fitted `where`/, hint: /leaves before that frame/ },
     { message: /for match 2, and the last was match 1/ },
     { message: /the server sends this method/ },
     { message: /no result to merge into/ },

@@ -203,7 +203,9 @@ t.test('sweeps a recording of `codex exec` with the faults that apply to it', as
     'ignores-eof': 'does not apply',
   };
   const args = ['exec.jsonl', '--fault', ...Object.keys(expected), '--', process.execPath, 'client.cjs'];
-  t.strictSame(rowsOf((await tape(['sweep', ...args], { cwd })).stdout), expected);
+  const { stdout } = await tape(['sweep', ...args], { cwd });
+  t.strictSame(rowsOf(stdout), expected);
+  t.match(stdout, 'unknown-request does not apply: no line of the recording is a frame of `codex app-server`');
 });
 
 t.test('the config accepts a known weakness, with its reason', async (t) => {

@@ -76,3 +76,22 @@ t.test('replaces a damaged recording, and no other file', async (t) => {
   });
   t.notOk(existsSync(join(cwd, 'real.jsonl')));
 });
+
+t.test('a test that fails while it is recorded hears what became of its script', async (t) => {
+  const cwd = folder(t, { 'm.json': JSON.stringify([{ when: 'ho', steps: [{ say: 'first' }] }]) });
+  const failing = ['sh', '-c', '"$@"; exit 3', 'sh', ...scripted([{ prompt: 'hi' }])];
+  t.match(await tape(['run', 'a.jsonl', '--codex', NEW, '--model', 'm.json', '--', ...failing], { cwd }), {
+    exitCode: 3,
+    stderr: 'a.jsonl: No reply in the model script fits the prompt "hi"',
+  });
+});
+
+t.test('a test with a fault goes on replaying while the variable records its suite again', async (t) => {
+  const cwd = folder(t, { 'a.jsonl': jsonl(chat(1, 'hi')) });
+  const args = ['run', 'a.jsonl', '--fault', 'will-retry', '--', ...scripted([{ prompt: 'hi' }])];
+  t.match(await tape(args, { cwd, env: { CODEX_TAPE_RECORD: 'all' } }), { exitCode: 0, stdout: 're: hi' });
+  t.match(await run(cwd, 'a.jsonl', '--fault', 'will-retry', '--record', 'all'), {
+    exitCode: 2,
+    stderr: 'this run would record',
+  });
+});

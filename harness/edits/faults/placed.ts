@@ -113,15 +113,15 @@ export class PlacedFault {
     if (!at) found = pick ? pick(places) : places.find(isDefault);
     else if ('line' in at) found = places.find(({ line }) => line === at.line);
     else found = withMethod(at.method)[at.nth - 1];
-    if (!found) throw this.#noPlace(allowed.name);
+    if (!found) throw this.#noPlace(allowed.name, places.length > 0);
     const { method, line } = found as RecordedFrame;
     const nth = withMethod(method).findIndex((tracked) => tracked === found) + 1;
     return { fits: (tracked) => allowed.fits(tracked) && tracked.method === method, nth, line };
   }
 
-  #noPlace(wanted: string): TapeError {
+  #noPlace(wanted: string, hasSuchFrames: boolean): TapeError {
     const { name, at } = this.#parsed;
-    let reason = 'the recording has no turn or frame for it to strike';
+    let reason = hasSuchFrames ? 'the recording has no turn' : `no line of the recording is ${wanted}`;
     if (at && 'line' in at) reason = `this line is not ${wanted}`;
     else if (at)
       reason = `the recording has no ${at.method}${at.nth > 1 ? `:${at.nth}` : ''} that is ${wanted}`;

@@ -66,7 +66,17 @@ export async function openCodexBackEnd(
       const isSame = (await saveRecording(file, result.recording)) === 'unchanged';
       remark(`Recorded ${file} on Codex ${release.version}.${isSame ? ' It is unchanged.' : ''}`);
     },
-    close: () => stage.close(),
+    async close() {
+      try {
+        // A test that fails asks for no verdict, and what became of its script often says why it failed.
+        if (result) return;
+        const ended = await stage.finish();
+        for (const text of [...remarksOn(ended, script !== undefined), ...ended.problems])
+          remark(`${file}: ${text}`);
+      } finally {
+        await stage.close();
+      }
+    },
   };
 }
 

@@ -16,17 +16,17 @@ export interface Action {
   drop?: boolean;
   /** What goes out in place of the frame's line, which is empty if it was dropped. */
   replace?: (line: Buffer) => Output[];
-  before?: Addition[];
-  after?: Addition[];
+  before?: AddedOutput[];
+  after?: AddedOutput[];
   hold?: string;
   /** A hold without a name. It is asked again whenever the client has answered an added request. */
   isHeld?(): boolean;
 }
 
 /** A frame stays a frame until it is written, so that the answer to an added request can be recognised. */
-export type Addition = Output | { frame: Frame };
+export type AddedOutput = Output | { frame: Frame };
 
-export function outputOf(addition: Addition): Output {
+export function outputOf(addition: AddedOutput): Output {
   return 'frame' in addition ? frameOutput(addition.frame) : addition;
 }
 
@@ -42,18 +42,18 @@ export function actionOf(edit: Edit, tracked: TrackedFrame): Action | undefined 
   const key = contentKey(tracked);
   if (merge && key === 'result' && !(key in tracked.frame)) return undefined;
   const patch = merge && withIds(key ? { [key]: merge } : merge, tracked);
-  const toAddition = (addition: JsonObject) => additionOf(addition, tracked);
+  const toOutput = (addition: JsonObject) => addedOutputOf(addition, tracked);
   return {
     error,
     change: patch && ((frame) => merged(frame, patch) as Frame),
     drop,
-    before: before?.map(toAddition),
-    after: after?.map(toAddition),
+    before: before?.map(toOutput),
+    after: after?.map(toOutput),
     hold,
   };
 }
 
-function additionOf(addition: JsonObject, tracked: TrackedFrame): Addition {
+function addedOutputOf(addition: JsonObject, tracked: TrackedFrame): AddedOutput {
   if (isFrameAddition(addition)) return { frame: withIds(addition, tracked) };
   if (typeof addition.stdout === 'string') return stdout(asLine(addition.stdout));
   if (typeof addition.stderr === 'string') return stderr(asLine(addition.stderr));

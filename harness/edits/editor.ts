@@ -5,7 +5,7 @@ import type { Delivery, Holds } from './holds.ts';
 import type { Input } from './inner.ts';
 import type { EditMatcher } from './matcher.ts';
 import { frameBytes, type Output } from './output.ts';
-import { IN_NO_ORDER, Traffic, type TrackedFrame } from './traffic.ts';
+import { IN_NO_ORDER, FrameTracker, type TrackedFrame } from './traffic.ts';
 
 export interface EditorOptions {
   edits: EditMatcher;
@@ -28,7 +28,7 @@ export class Editor {
   /** The client has sent a request, so this is a server and no command such as `exec`. */
   hasRequests = false;
   readonly #options: EditorOptions;
-  readonly #traffic = new Traffic();
+  readonly #tracker = new FrameTracker();
   /** The ids of added requests that are still open. The server must not get their answers. */
   readonly #addedRequests: (RequestId | undefined)[] = [];
 
@@ -75,7 +75,7 @@ export class Editor {
   }
 
   #refusalOf(frame: Frame): Action | undefined {
-    const tracked = this.#traffic.add('client', frame);
+    const tracked = this.#tracker.add('client', frame);
     if (tracked.kind !== 'request') return undefined;
     this.hasRequests = true;
     return this.#actionsFor(tracked).find(({ error }) => error);
@@ -90,7 +90,7 @@ export class Editor {
   }
 
   #edit(original: Frame, line: Buffer, earlier: Action[]): Delivery[] {
-    const tracked = this.#traffic.add('server', original);
+    const tracked = this.#tracker.add('server', original);
     const { follows, leads } = tracked;
     const actions = [...earlier, ...this.#actionsFor(tracked)];
     if (actions.length === 0) return [{ outputs: [{ stdout: line }], follows, leads }];

@@ -5,7 +5,7 @@ import type { Path } from '../wire/path.ts';
 import { actionOf, merged, type Action } from './action.ts';
 import type { Edit } from './edit.ts';
 import { EditMatcher } from './matcher.ts';
-import { contentKey, Traffic, type TrackedFrame } from './traffic.ts';
+import { contentKey, FrameTracker, type TrackedFrame } from './traffic.ts';
 
 /** A frame that an edit changes or adds. */
 export interface EditedFrame extends Pick<TrackedFrame, 'frame' | 'kind' | 'method'> {
@@ -27,9 +27,9 @@ export function previewEdits(edits: Edit[], recordings: Recording[]): EditedFram
   for (const { processes } of recordings) {
     const matcher = new EditMatcher(valid);
     for (const { entries } of processes) {
-      const traffic = new Traffic();
+      const tracker = new FrameTracker();
       for (const entry of entries.filter(isFrameEntry)) {
-        const tracked = traffic.add(entry.kind, entry.frame);
+        const tracked = tracker.add(entry.kind, entry.frame);
         const actions = matcher.actionsFor(tracked);
         for (const action of actions) {
           previews.push(...changedBy(action, actions, tracked));
@@ -57,14 +57,14 @@ function changedBy(own: Action & { edit: Edit }, actions: Action[], tracked: Tra
 
 function addedBy(edit: Edit, { before = [], after = [] }: Action): EditedFrame[] {
   return [...before, ...after].flatMap((addition) =>
-    'frame' in addition ? { ...new Traffic().add('server', addition.frame), edit, writes: () => true } : [],
+    'frame' in addition ? { ...new FrameTracker().add('server', addition.frame), edit, writes: () => true } : [],
   );
 }
 
 /** What can be said of an edit with no recording. */
 function previewAlone(edit: Edit): EditedFrame[] {
   const params = { threadId: 'thread', turnId: 'turn', itemId: 'item' };
-  const at = new Traffic().add(
+  const at = new FrameTracker().add(
     'server',
     edit.at.includes('.') ? { type: edit.at } : { method: edit.at, params },
   );

@@ -44,7 +44,7 @@ export function contentOf(tracked: TrackedFrame): Json | undefined {
 }
 
 /** Follows the frames of one connection, and works out what follows from what. */
-export class Traffic {
+export class FrameTracker {
   readonly #tracker = new Tracker({ forgets: true });
   #lastThread = NO_THREAD;
 

@@ -13,7 +13,7 @@ import { namesRecording } from '../report/accept.ts';
 import { formatFinding } from '../report/text.ts';
 import type { TapeOptions } from '../tapes/options.ts';
 import { sweepFinding } from './rules.ts';
-import { runTrial, type Trial } from './trial.ts';
+import { runCommand, type CommandRun } from './command-run.ts';
 
 export interface SweepOptions {
   /** A recording, or a folder with one for each test. */
@@ -49,7 +49,7 @@ const OUTPUT_LINES = 8;
 export async function sweep(options: SweepOptions): Promise<{ rows: SweepRow[]; report: Report }> {
   const { path, command, faults = FAULT_NAMES, replay, config, jobs, timeout } = options;
   for (const fault of faults) parseFault(fault);
-  const clean = await runTrial(path, replay, config, command, Math.max(timeout ?? 0, CLEAN_LIMIT));
+  const clean = await runCommand(path, replay, config, command, Math.max(timeout ?? 0, CLEAN_LIMIT));
   const how = failureOf(clean);
   if (how !== undefined) {
     throw new TapeError('unavailable', `the command fails with no fault: ${how}\n${evidenceOf(clean)}`, {
@@ -74,7 +74,7 @@ export async function sweep(options: SweepOptions): Promise<{ rows: SweepRow[]; 
   return { rows, report };
 }
 
-function failureOf({ hang, exitCode, report }: Trial): string | undefined {
+function failureOf({ hang, exitCode, report }: CommandRun): string | undefined {
   const problem = hang ?? report.unchecked.find(({ substantial }) => substantial)?.reason;
   if (problem !== undefined) return problem;
   if (exitCode !== 0) return `it exited with ${exitCode}`;
@@ -83,19 +83,19 @@ function failureOf({ hang, exitCode, report }: Trial): string | undefined {
 
 async function rowFor(fault: FaultSpec, limit: number, options: SweepOptions): Promise<SweepRow> {
   const { path, command, config, reproduce } = options;
-  let trial;
+  let run;
   try {
-    trial = await runTrial(path, { ...options.replay, fault }, config, command, limit);
+    run = await runCommand(path, { ...options.replay, fault }, config, command, limit);
   } catch (error) {
     if (codeOf(error) !== 'unavailable') throw error;
     return { fault, result: 'does not apply', note: messageOf(error) };
   }
-  if (!trial.struck && !trial.hang)
-    return { fault, result: 'does not apply', note: `${path}: ${trial.report.unchecked.at(-1)?.reason}` };
+  if (!run.struck && !run.hang)
+    return { fault, result: 'does not apply', note: `${path}: ${run.report.unchecked.at(-1)?.reason}` };
 
   const { name } = parseFault(fault);
-  const { recording = path, line } = trial.struck ?? {};
-  const { result, rule, message } = classify(name, trial);
+  const { recording = path, line } = run.struck ?? {};
+  const { result, rule, message } = classify(name, run);
   if (!rule) return { fault, result };
   const accepted = config.accept.find(
     (entry) =>
@@ -115,14 +115,14 @@ async function rowFor(fault: FaultSpec, limit: number, options: SweepOptions): P
     severity: isExcused ? 'additive' : undefined,
     line,
     message: `${fault}: ${message}`,
-    detail: evidenceOf(trial),
+    detail: evidenceOf(run),
     hint: `Usual cause: ${cause}\nReproduce: ${reproduce(fault)}`,
   });
   if (isExcused) return { fault, result, note: 'fails the sweep only if you name it with --fault', finding };
   return { fault, result, note: isSuccess ? 'reported success' : undefined, finding };
 }
 
-function classify(name: FaultName, { hang, exitCode, report, isComplete }: Trial) {
+function classify(name: FaultName, { hang, exitCode, report, isComplete }: CommandRun) {
   if (hang) return { result: 'hung', rule: 'hung', message: `the command hung: ${hang}` } as const;
   const { expect } = faultNamed(name);
   if (expect === 'carry-on' || (expect === 'shut-down' && exitCode === 0)) {
@@ -145,7 +145,7 @@ function classify(name: FaultName, { hang, exitCode, report, isComplete }: Trial
 }
 
 /** The first finding, and the end of the command's output without what the stand-in printed there. */
-function evidenceOf({ report, output }: Trial): string {
+function evidenceOf({ report, output }: CommandRun): string {
   const found = report.findings.slice(0, 1).flatMap((finding) => formatFinding(finding).split('\n'));
   const printed = output
     .trimEnd()

@@ -13,7 +13,7 @@ export interface Fault {
   /** It is about the byte stream or the process, which a client on a socket does not have. */
   stdioOnly?: boolean;
   /** Absent from a fault that is about the process, and so strikes at no frame. */
-  place?: Place;
+  place?: FaultPlace;
   /** Unless the user has given a place, the edit applies to every frame. */
   isEverywhere?: boolean;
   /** Many sound clients do not cope with it, so it fails a sweep only if the user has named it. */
@@ -26,7 +26,7 @@ export interface Fault {
   hooks?(site: FaultSite): FaultHooks;
 }
 
-export interface Place {
+export interface FaultPlace {
   /** The frames at which the fault can strike, and what to call them. By default, all of the server's. */
   allowed?: { fits: (tracked: TrackedFrame) => boolean; name: string };
   /** By default, it strikes at the first of those that passes this test. */
@@ -70,23 +70,23 @@ export interface FaultHooks {
   changeExit?(exit: Exit): Exit;
 }
 
-export const FIRST_FRAME: Place = { isDefault: () => true };
+export const FIRST_FRAME: FaultPlace = { isDefault: () => true };
 
 /** The end of the first turn, which no client can do without. In a recording with no turn, the last response. */
 export const TURN_END = {
   isDefault: ({ method }) => TURN_ENDS.has(method),
   pick: (frames): TrackedFrame | undefined =>
     frames.find(TURN_END.isDefault) ?? frames.findLast(({ kind }) => kind === 'response'),
-} satisfies Place;
+} satisfies FaultPlace;
 
 /** Where the answer of the first turn begins. */
 export const ANSWER_START = {
   isDefault: ({ method }) => ANSWER_METHODS.has(method) || TURN_ENDS.has(method),
   pick: (frames): TrackedFrame | undefined => frames.find(ANSWER_START.isDefault) ?? TURN_END.pick(frames),
-} satisfies Place;
+} satisfies FaultPlace;
 
 /** `codex exec` writes events, and has no requests or responses. */
-export const SERVER_FRAMES: Place['allowed'] = {
+export const SERVER_FRAMES: FaultPlace['allowed'] = {
   fits: ({ sender, kind }) => sender === 'server' && kind !== 'event',
   name: 'a frame of `codex app-server`',
 };

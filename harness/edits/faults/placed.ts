@@ -2,9 +2,9 @@ import { TapeError } from '../../errors.ts';
 import type { Finding, Report, Unchecked } from '../../findings.ts';
 import { isFrameEntry, type Recording } from '../../recording/format.ts';
 import type { Connection } from '../../wire/connection.ts';
-import { Traffic, type TrackedFrame } from '../traffic.ts';
+import { FrameTracker, type TrackedFrame } from '../traffic.ts';
 import { faultNamed, parseFault, type FaultName, type ParsedFault } from './catalog.ts';
-import type { FaultHooks, FaultSite, Place } from './fault.ts';
+import type { FaultHooks, FaultSite, FaultPlace } from './fault.ts';
 
 /** The fault strikes at the `nth` frame that fits. */
 interface Target {
@@ -93,7 +93,7 @@ export class PlacedFault {
   }
 
   /** The target on real Codex, whose frames are not known beforehand. */
-  #describe({ allowed = ANY_SERVER_FRAME, isDefault }: Place): Target {
+  #describe({ allowed = ANY_SERVER_FRAME, isDefault }: FaultPlace): Target {
     const { at } = this.#parsed;
     if (!at) return { fits: (tracked) => allowed.fits(tracked) && isDefault(tracked), nth: 1 };
     if ('method' in at)
@@ -105,7 +105,7 @@ export class PlacedFault {
   }
 
   /** The layer sees frames and no lines, so a line comes to mean "the nth frame with this method". */
-  #find({ allowed = ANY_SERVER_FRAME, isDefault, pick }: Place, frames: RecordedFrame[]): Target {
+  #find({ allowed = ANY_SERVER_FRAME, isDefault, pick }: FaultPlace, frames: RecordedFrame[]): Target {
     const { at } = this.#parsed;
     const places = frames.filter(allowed.fits);
     const withMethod = (method: string) => places.filter((tracked) => tracked.method === method);
@@ -137,9 +137,9 @@ export class PlacedFault {
 export function conversationsOf({ processes }: Recording): RecordedFrame[][] {
   return processes
     .map(({ entries }) => {
-      const traffic = new Traffic();
+      const tracker = new FrameTracker();
       return entries.filter(isFrameEntry).map(({ kind, frame, line }) => ({
-        ...traffic.add(kind, frame),
+        ...tracker.add(kind, frame),
         line,
       }));
     })

@@ -14,10 +14,10 @@ import {
   type Fault,
   type FaultHooks,
   type FaultSite,
-  type Place,
+  type FaultPlace,
 } from './fault.ts';
 
-export const TURN_FRAMES: NonNullable<Place['allowed']> = {
+export const TURN_FRAMES: NonNullable<FaultPlace['allowed']> = {
   fits: ({ sender, kind, frame }) =>
     sender === 'server' && (kind === 'event' || (kind !== 'response' && turnIdOf(frame) !== undefined)),
   name: 'a frame of a turn',

@@ -9,7 +9,7 @@ import type { TapeOptions } from '../tapes/options.ts';
 import { Suite } from '../tapes/suite.ts';
 
 /** How one run of the user's command went. */
-export interface Trial {
+export interface CommandRun {
   exitCode: number;
   seconds: number;
   /** Why it counts as hung, if it does. */
@@ -32,13 +32,13 @@ const NEVER_SETTLED = /unsettled top-level await|Promise resolution is still pen
 const POLL_MS = 100;
 
 /** Runs a command against a replay, for at most `limit` seconds a tape. It leaves no process behind. */
-export async function runTrial(
+export async function runCommand(
   path: string,
   options: TapeOptions,
   config: Config,
   command: string[],
   limit: number,
-): Promise<Trial> {
+): Promise<CommandRun> {
   const suite = await Suite.open(path, { ...options, record: 'none' }, { config, remark: () => {} });
   const start = performance.now();
   const running = startCommand(command, suite.standIn, {

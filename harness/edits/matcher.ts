@@ -67,7 +67,8 @@ export class EditMatcher {
         '`error` answers a request of the client, and the server sends this method',
         'Use `drop` or `merge`.',
       ];
-    if (matches === 0 && where) return ['no frame with this method fitted `where`', `Correct \`where\`. ${LEFT_EARLY}`];
+    if (matches === 0 && where)
+      return ['no frame with this method fitted `where`', `Correct \`where\`. ${LEFT_EARLY}`];
     if (matches === 0) return ['the request was never answered', 'Let the client wait for the response.'];
     if (matches < nth) return [`it is for match ${nth}, and the last was match ${matches}`, 'Correct `nth`.'];
     if (error) return ['an earlier edit had answered the request', 'Remove one of the two.'];

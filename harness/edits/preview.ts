@@ -57,7 +57,9 @@ function changedBy(own: Action & { edit: Edit }, actions: Action[], tracked: Tra
 
 function addedBy(edit: Edit, { before = [], after = [] }: Action): EditedFrame[] {
   return [...before, ...after].flatMap((addition) =>
-    'frame' in addition ? { ...new FrameTracker().add('server', addition.frame), edit, writes: () => true } : [],
+    'frame' in addition
+      ? { ...new FrameTracker().add('server', addition.frame), edit, writes: () => true }
+      : [],
   );
 }
 

@@ -9,7 +9,10 @@ import { folder, NEW } from '../support/cli.ts';
 
 const cwd = folder(t);
 const model = [
-  { when: 'first', steps: [{ say: ['On ', 'it'] }, { run: 'true', escalate: 'To ask' }, { say: 'Declined' }] },
+  {
+    when: 'first',
+    steps: [{ say: ['On ', 'it'] }, { run: 'true', escalate: 'To ask' }, { say: 'Declined' }],
+  },
   { when: 'second', steps: [{ think: 'Hm' }, { say: ['Good', 'bye'] }] },
 ];
 
@@ -29,7 +32,9 @@ const nth = fc.option(fc.integer({ min: 1, max: 2 }), { nil: undefined });
 const placeAt = (methods) =>
   fc.record({ at: fc.constantFrom(...methods), nth }).chain((place) => {
     const where = fc.constantFrom(undefined, { item: { type: 'agentMessage' } });
-    return /^item\/\w+$/.test(place.at) ? where.map((part) => ({ ...place, where: part })) : fc.constant(place);
+    return /^item\/\w+$/.test(place.at)
+      ? where.map((part) => ({ ...place, where: part }))
+      : fc.constant(place);
   });
 const anywhere = placeAt([...REQUESTS, ...NEEDED, ...OTHERS, ...STATES]);
 

@@ -186,10 +186,10 @@ t.test('sweeps a recording of `codex exec` with the faults that apply to it', as
   const cwd = folder(t, {
     'client.cjs': client,
     'exec.jsonl': jsonl([
-      { _meta: { cmd: ['codex', 'exec', '--json', 'hi'] } },
-      { type: 'turn.started' },
-      { type: 'item.completed', item: { id: 'item_0', type: 'agent_message', text: 'Hi' } },
-      { type: 'turn.completed', usage: {} },
+      { _meta: { cmd: ['codex', 'exec', '--json', 'hi'], format: 1 } },
+      { type: 'turn.started', _t: 0 },
+      { type: 'item.completed', item: { id: 'item_0', type: 'agent_message', text: 'Hi' }, _t: 0 },
+      { type: 'turn.completed', usage: {}, _t: 0 },
     ]),
   });
   const expected = {
@@ -205,7 +205,10 @@ t.test('sweeps a recording of `codex exec` with the faults that apply to it', as
   const args = ['exec.jsonl', '--fault', ...Object.keys(expected), '--', process.execPath, 'client.cjs'];
   const { stdout } = await tape(['sweep', ...args], { cwd });
   t.strictSame(rowsOf(stdout), expected);
-  t.match(stdout, 'unknown-request does not apply: no line of the recording is a frame of `codex app-server`');
+  t.match(
+    stdout,
+    'unknown-request does not apply: no line of the recording is a frame of `codex app-server`',
+  );
 });
 
 t.test('the config accepts a known weakness, with its reason', async (t) => {

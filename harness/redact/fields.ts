@@ -14,8 +14,8 @@ import { isObject, stringAt, type Json, type JsonObject } from '../wire/json.ts'
 import type { Path } from '../wire/path.ts';
 import { isOpaque, isPathOrUrl } from './looks.ts';
 import { classOfName, kindOfName } from './names.ts';
-import { isPrivateSetting } from './patterns/logins.ts';
 import { isExampleAddress } from './patterns/people.ts';
+import { isPrivateSetting } from './settings.ts';
 
 /** A string that is private as a whole. Its place may prove that, or only suggest it. */
 export interface PrivateField {

@@ -3,7 +3,7 @@ import { MADE_UP_VALUES, type PrivateKind } from '../protocol/private.ts';
 import { TextSearch, SHORTEST_TEXT } from './text-search.ts';
 import { isCommonWord, isPathOrUrl } from './looks.ts';
 import { startOfPath, toPosix } from './patterns/folders.ts';
-import { eachMatch, spanAt, startsWord, type Span } from './span.ts';
+import { disentangle, eachMatch, replaceSpans, spanAt, startsWord, type Span } from './span.ts';
 import { spellingsOf } from './spellings.ts';
 
 /** What a folder is replaced by: this very path, or the next free one of its series. */
@@ -44,12 +44,17 @@ export class KnownValues {
     return this.#kinds.has(value);
   }
 
-  addSecret(kind: PrivateKind, value: string, shortest = 6): void {
+  addSecret(kind: PrivateKind, value: string): void {
     const isVague =
-      value.length < shortest || isCommonWord(value) || isMasked(value) || MADE_UP_VALUES.has(value);
+      value.length < 6 || isCommonWord(value) || isMasked(value) || MADE_UP_VALUES.has(value);
     if (isVague || this.#kinds.has(value) || (isPathOrUrl(value) && !value.startsWith('http'))) return;
     this.#kinds.set(value, kind);
     this.#spell(value, { kind, value, basis: 'known' });
+  }
+
+  /** Values that are surely credentials, however they look. Hiding one such as `1` or `yes` would garble everything. */
+  addCredentials(values: string[]): void {
+    for (const value of values) if (value.length >= 4) this.#spell(value, { kind: 'secret', value, basis: 'known' });
   }
 
   addName(kind: 'user' | 'host', name: string): void {
@@ -121,6 +126,14 @@ export class KnownValues {
       return start !== undefined;
     });
     if (this.#hasVagueName) this.#findVagueNames(text, found);
+  }
+
+  /** Replaces each known value in a text, and nothing that only looks private. */
+  mask(text: string, replacement: string): string {
+    this.adopt();
+    const found: Span[] = [];
+    this.find(text, found);
+    return replaceSpans(text, disentangle(found), () => replacement, []);
   }
 
   #spell(value: string, meaning: Meaning): void {

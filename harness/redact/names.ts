@@ -51,8 +51,7 @@ export function isSecretVariable(name: string): boolean {
 
 /** Whether a header or a server's variable is named like a credential. Few of those are called `key` for nothing. */
 export function isCredentialName(name: string): boolean {
-  const nameClass = classOfName(name);
-  return (nameClass !== undefined && nameClass !== 'id') || /(?:^|[-_])login$/i.test(name);
+  return isSecretVariable(name) || /(?:^|[-_])(?:auth|key|login|pass|pwd|pat|jwt|psk)$/i.test(name);
 }
 
 export function toSnakeCase(name: string): string {

@@ -1,8 +1,8 @@
+import { isCredentialName } from '../../redact/names.ts';
 import type { JsonObject } from '../../wire/json.ts';
 import { read } from '../calls.ts';
 import { forwardedVariables, type ServerEntry } from '../entry.ts';
 import { mcpFinding } from '../rules.ts';
-import { isSecretName } from '../secrets.ts';
 import { joinResults, whyUncallable, type Facts, type ClaimResult } from './claim.ts';
 
 const WRONG_TOKEN = 'codex-tape-wrong-token';
@@ -60,8 +60,8 @@ function withoutHeaders(entry: ServerEntry): { names: string[]; bare: ServerEntr
     env_http_headers = {},
     ...rest
   } = entry;
-  const fixed = Object.keys(http_headers).filter(isSecretName);
-  const variable = Object.entries(env_http_headers).filter((pair) => pair.some(isSecretName));
+  const fixed = Object.keys(http_headers).filter(isCredentialName);
+  const variable = Object.entries(env_http_headers).filter((pair) => pair.some(isCredentialName));
   const headers = [...fixed, ...variable.map(([header]) => header)];
   return {
     names: [bearer_token_env_var ?? [], http_headers_helper ? 'the header helper' : [], headers].flat(),
@@ -75,7 +75,7 @@ function withoutHeaders(entry: ServerEntry): { names: string[]; bare: ServerEntr
 
 function withoutVariables(entry: ServerEntry): { names: string[]; bare: ServerEntry } {
   const forwarded = forwardedVariables(entry);
-  const names = [...new Set([...Object.keys(entry.env ?? {}), ...forwarded])].filter(isSecretName);
+  const names = [...new Set([...Object.keys(entry.env ?? {}), ...forwarded])].filter(isCredentialName);
   const env_vars = forwarded.filter((name) => !names.includes(name));
   return { names, bare: { ...entry, env: omit(entry.env ?? {}, names), env_vars } };
 }

@@ -1,6 +1,5 @@
-import { CREDENTIAL_TABLE } from '../../protocol/private.ts';
-import { isOpaque, isPlainSetting, isRandom } from '../looks.ts';
-import { isCredentialName } from '../names.ts';
+import { isOpaque, isRandom } from '../looks.ts';
+import { isPrivateSetting } from '../settings.ts';
 import { eachMatch, encodedSpanAt, matchAt, spanAt, startsWord, type Span } from '../span.ts';
 import { readBare, readQuoted } from './literal.ts';
 
@@ -112,12 +111,4 @@ function findConfigTables(text: string, found: Span[]): void {
       }
     });
   });
-}
-
-/** Whether a dotted name in Codex's config leads into a table of credentials, and the value could be one. */
-export function isPrivateSetting(name: string, value: string): boolean {
-  if (!CREDENTIAL_TABLE.test(name.slice(-400))) return false;
-  return (
-    !isPlainSetting(value) || isCredentialName(name.slice(name.lastIndexOf('.') + 1).replaceAll('"', ''))
-  );
 }

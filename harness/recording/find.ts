@@ -6,14 +6,19 @@ export function isFolder(path: string): boolean {
   return existsSync(path) && statSync(path).isDirectory();
 }
 
-/** The recordings at a path: the file itself, or every `.jsonl` file below a folder, sorted. */
-export function findRecordings(path: string): string[] {
-  if (!isFolder(path)) return [path];
-  const found = readdirSync(path, { recursive: true, encoding: 'utf8' })
-    .filter((name) => name.endsWith('.jsonl'))
+/** The files below a folder whose names pass a test, sorted. */
+export function filesBelow(folder: string, isWanted: (name: string) => boolean): string[] {
+  return readdirSync(folder, { recursive: true, encoding: 'utf8' })
+    .filter(isWanted)
     .sort()
-    .map((name) => join(path, name))
+    .map((name) => join(folder, name))
     .filter((file) => !isFolder(file));
+}
+
+/** The recordings at a path: the file itself, or every `.jsonl` file below a folder, sorted. */
+export function findRecordings(path: string, ending = /\.jsonl$/): string[] {
+  if (!isFolder(path)) return [path];
+  const found = filesBelow(path, (name) => ending.test(name));
   if (found.length === 0) {
     throw new TapeError('bad-input', 'this folder holds no .jsonl recording', {
       file: path,

@@ -70,6 +70,14 @@ t.test('--out mirrors a folder, names one file, and overwrites no other input', 
   t.equal(text(cwd, 'in/sub/a.jsonl'), LEAKY);
 });
 
+t.test('in a folder, .ndjson files are read and any other file is listed', async (t) => {
+  const cwd = folder(t, { 'in/a.jsonl': CLEAN, 'in/b.ndjson': LEAKY, 'in/sub/c.log': LEAKY });
+  const check = await tape(['redact', '--check', 'in'], { cwd });
+  t.match(check, { exitCode: 1, stdout: /b\.ndjson:3[^]*c\.log[^]*2 checked, 1 not checked/ });
+  t.match(await tape(['redact', 'in'], { cwd }), { exitCode: 0, stderr: 'c.log: skipped' });
+  t.equal(text(cwd, 'in/b.ndjson'), REDACTED);
+});
+
 t.test("--check applies the project's rules", async (t) => {
   const cwd = folder(t, { 'a.jsonl': CLEAN, 'codex-tape.toml': '[[redact]]\nvalue = "fine"' });
   t.match(await tape(['redact', '--check', 'a.jsonl'], { cwd }), { exitCode: 1, stdout: 'a.jsonl:1' });

@@ -4,7 +4,7 @@ import type { Config } from '../../config/config.ts';
 import { loadConfig } from '../../config/load.ts';
 import { messageOf, TapeError } from '../../errors.ts';
 import type { Report } from '../../findings.ts';
-import { findRecordings, isFolder } from '../../recording/find.ts';
+import { filesBelow, findRecordings, isFolder } from '../../recording/find.ts';
 import { checkFile, redactFile } from '../../redact/file.ts';
 import { printable } from '../../report/terminal.ts';
 import { count } from '../../report/wording.ts';
@@ -15,6 +15,10 @@ interface Options extends ReportOptions {
   check?: boolean;
   out?: string;
 }
+
+/** Other tools give their captures either ending. */
+const ENDING = /\.(?:jsonl|ndjson)$/i;
+const SKIPPED = 'its name does not end in .jsonl or .ndjson';
 
 export function define(command: Command): void {
   command
@@ -40,7 +44,7 @@ Examples:
 
 async function check(paths: string[], options: Options, config: Config): Promise<void> {
   const report: Report = { title: `Leaks in ${paths.join(', ')}`, checked: [], findings: [], unchecked: [] };
-  for (const file of new Set(paths.flatMap(findRecordings))) {
+  for (const file of new Set(paths.flatMap((path) => findRecordings(path, ENDING)))) {
     try {
       report.findings.push(...checkFile(file, config.redact));
       report.checked.push(file);
@@ -49,12 +53,15 @@ async function check(paths: string[], options: Options, config: Config): Promise
       report.unchecked.push({ recording: file, reason: messageOf(error), substantial: true });
     }
   }
+  for (const recording of skippedIn(paths)) report.unchecked.push({ recording, reason: SKIPPED, substantial: false });
   await finish(report, options, config);
 }
 
 /** A file that cannot be read stays as it is, and does not keep the others from being redacted. */
 async function redact(paths: string[], { out }: Options, config: Config): Promise<void> {
-  for (const [target, file] of targetsOf(paths, out)) {
+  const targets = targetsOf(paths, out);
+  for (const file of skippedIn(paths)) say(printable(`${file}: skipped, since ${SKIPPED}`));
+  for (const [target, file] of targets) {
     try {
       const changed = await redactFile(file, target, config.redact);
       const result = changed === 0 ? 'nothing to hide' : `redacted ${count(changed, 'line')}`;
@@ -66,10 +73,15 @@ async function redact(paths: string[], { out }: Options, config: Config): Promis
   }
 }
 
+function skippedIn(paths: string[]): Set<string> {
+  const files = paths.filter(isFolder).flatMap((folder) => filesBelow(folder, (name) => !ENDING.test(name)));
+  return new Set(files.filter((file) => !paths.includes(file)));
+}
+
 /** The source of each file to write. `out` is a folder unless it is plainly the name for one file. */
 function targetsOf(paths: string[], out: string | undefined): Map<string, string> {
   const targets = new Map<string, string>();
-  const sources = new Map(paths.flatMap((path) => findRecordings(path).map((file) => [file, path] as const)));
+  const sources = new Map(paths.flatMap((path) => findRecordings(path, ENDING).map((file) => [file, path] as const)));
   const inputs = new Set([...sources.keys()].map((file) => resolve(file)));
   const isOneFile =
     out && paths.length === 1 && !isFolder(paths[0]!) && !isFolder(out) && !/[\\/]$/.test(out);

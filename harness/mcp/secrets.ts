@@ -31,7 +31,9 @@ export class Secrets {
   }
 
   hide<T extends Json>(value: T): T {
-    return mapJson(value, { leaf: (leaf) => (typeof leaf === 'string' ? this.#known.mask(leaf, MASK) : leaf) });
+    return mapJson(value, {
+      leaf: (leaf) => (typeof leaf === 'string' ? this.#known.mask(leaf, MASK) : leaf),
+    });
   }
 
   #learn(table: Json): void {

@@ -45,8 +45,7 @@ export class KnownValues {
   }
 
   addSecret(kind: PrivateKind, value: string): void {
-    const isVague =
-      value.length < 6 || isCommonWord(value) || isMasked(value) || MADE_UP_VALUES.has(value);
+    const isVague = value.length < 6 || isCommonWord(value) || isMasked(value) || MADE_UP_VALUES.has(value);
     if (isVague || this.#kinds.has(value) || (isPathOrUrl(value) && !value.startsWith('http'))) return;
     this.#kinds.set(value, kind);
     this.#spell(value, { kind, value, basis: 'known' });
@@ -54,7 +53,8 @@ export class KnownValues {
 
   /** Values that are surely credentials, however they look. Hiding one such as `1` or `yes` would garble everything. */
   addCredentials(values: string[]): void {
-    for (const value of values) if (value.length >= 4) this.#spell(value, { kind: 'secret', value, basis: 'known' });
+    for (const value of values)
+      if (value.length >= 4) this.#spell(value, { kind: 'secret', value, basis: 'known' });
   }
 
   addName(kind: 'user' | 'host', name: string): void {

@@ -12,7 +12,9 @@ const TOKEN = /^(?=.*\d)\w[\w-]{15,}$/;
 /** Whether a dotted name in Codex's config leads into a table of credentials, and the value could be one. */
 export function isPrivateSetting(name: string, value: string): boolean {
   if (!CREDENTIAL_TABLE.test(name.slice(-400))) return false;
-  return !isPlainSetting(value) || isCredentialName(name.slice(name.lastIndexOf('.') + 1).replaceAll('"', ''));
+  return (
+    !isPlainSetting(value) || isCredentialName(name.slice(name.lastIndexOf('.') + 1).replaceAll('"', ''))
+  );
 }
 
 /** The parts of a setting's value that a server could use as a credential, and so could echo. */
@@ -26,7 +28,8 @@ export function credentialsIn(name: string, value: string): string[] {
       ...pathname.split('/').filter((part) => TOKEN.test(part)),
     ];
   }
-  const isSecret = isCredentialName(name) || isOpaque(value) || (LONG_WORD.test(value) && !isPathOrUrl(value));
+  const isSecret =
+    isCredentialName(name) || isOpaque(value) || (LONG_WORD.test(value) && !isPathOrUrl(value));
   return isSecret ? [value.replace(SCHEME, '').trim()] : [];
 }
 

@@ -53,7 +53,8 @@ async function check(paths: string[], options: Options, config: Config): Promise
       report.unchecked.push({ recording: file, reason: messageOf(error), substantial: true });
     }
   }
-  for (const recording of skippedIn(paths)) report.unchecked.push({ recording, reason: SKIPPED, substantial: false });
+  for (const recording of skippedIn(paths))
+    report.unchecked.push({ recording, reason: SKIPPED, substantial: false });
   await finish(report, options, config);
 }
 
@@ -81,7 +82,9 @@ function skippedIn(paths: string[]): Set<string> {
 /** The source of each file to write. `out` is a folder unless it is plainly the name for one file. */
 function targetsOf(paths: string[], out: string | undefined): Map<string, string> {
   const targets = new Map<string, string>();
-  const sources = new Map(paths.flatMap((path) => findRecordings(path, ENDING).map((file) => [file, path] as const)));
+  const sources = new Map(
+    paths.flatMap((path) => findRecordings(path, ENDING).map((file) => [file, path] as const)),
+  );
   const inputs = new Set([...sources.keys()].map((file) => resolve(file)));
   const isOneFile =
     out && paths.length === 1 && !isFolder(paths[0]!) && !isFolder(out) && !/[\\/]$/.test(out);

@@ -12,7 +12,12 @@ const MASK = '[redacted]';
 export class Secrets {
   readonly #known = new KnownValues();
 
-  constructor({ args = [], bearer_token_env_var: bearer = '', env_http_headers = {}, ...entry }: ServerEntry) {
+  constructor({
+    args = [],
+    bearer_token_env_var: bearer = '',
+    env_http_headers = {},
+    ...entry
+  }: ServerEntry) {
     const fromVariable = (name: string, variable = name) => credentialsIn(name, process.env[variable] ?? '');
     this.#known.addCredentials([
       ...fromVariable('token', bearer),

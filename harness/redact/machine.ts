@@ -5,8 +5,8 @@ import { CODEX_HOME, HOME, isPlaceholderPath, TEMP, WORKSPACE } from '../protoco
 import { isAbsolutePath } from '../wire/file-path.ts';
 import { isObject, stringAt, valueAt, type JsonObject } from '../wire/json.ts';
 import type { KnownValues } from './known-values.ts';
-import { isOpaque } from './looks.ts';
-import { isSecretVariable } from './names.ts';
+import { isOpaque, isRandom } from './looks.ts';
+import { classOfName, isSecretVariable } from './names.ts';
 import { toPosix } from './patterns/folders.ts';
 import { decodePercent } from './spellings.ts';
 
@@ -36,7 +36,8 @@ export function learnMachine(known: KnownValues, { paths = {}, envs = [] }: Mach
     // A container may run as a number that has no name.
   }
   for (const [name, value] of envs.flatMap((env) => Object.entries(env))) {
-    if (value && isSecretVariable(name)) known.addSecret('secret', value);
+    if (value && (isSecretVariable(name) || (classOfName(name) === 'vague' && isRandom(value))))
+      known.addSecret('secret', value);
     // `DATABASE_URL` is no secret's name, but a program may print the password in it alone.
     const password = value?.includes('@') && URL.canParse(value) ? new URL(value).password : '';
     if (isOpaque(password)) known.addSecret('secret', decodePercent(password));

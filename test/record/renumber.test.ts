@@ -39,3 +39,19 @@ t.test('what a model or a tool says stays as it is', async (t) => {
   };
   t.same(renumbered({ method: 'item/completed', params: { item } })[0].params.item, item);
 });
+
+t.test("a prompt keeps its own values, and follows the thread's id", async (t) => {
+  const digest = `sha256:${'7c'.repeat(32)}`;
+  const texts = [digest, 'read rollout-2025-03-04T10-11-12.jsonl', `127.0.0.1:49152 ${DATA} localhost:4601`];
+  const input = [...texts, `resume ${THREAD}`].map((text) => ({ text }));
+  const [, request, response] = renumbered(
+    { method: 'thread/started', params: { threadId: THREAD, url: 'http://127.0.0.1:49152' } },
+    { _sent: { id: 1, method: 'turn/start', params: { input, messageId: DATA } } },
+    { id: 1, result: { version: digest, url: 'http://127.0.0.1:50000' } },
+  );
+  t.same(
+    request.params.input.map(({ text }) => text),
+    [...texts, 'resume 00000000-0000-7000-8000-000000000001'],
+  );
+  t.same(response.result, { version: digest, url: 'http://127.0.0.1:4602' });
+});

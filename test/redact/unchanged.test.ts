@@ -30,11 +30,12 @@ require('node:readline').createInterface(server.stdout).on('line', (line) => {
   if (method === 'turn/completed') server.stdin.end(() => console.log(JSON.stringify([Object.values(streamed), completed])));
 });`;
 
-function run(t, file, flags, files = {}, prompt = 'Write it') {
+async function run(t, file, flags, files = {}, prompt = 'Write it') {
   const cwd = folder(t, { 'client.cjs': CLIENT, ...files });
   const command = [process.execPath, 'client.cjs', prompt];
   const text = (name) => (existsSync(join(cwd, name)) ? readFileSync(join(cwd, name), 'utf8') : undefined);
-  return tape(['run', file, ...flags, '--', ...command], { cwd }).then((result) => ({ ...result, text }));
+  const { exitCode, stdout, stderr } = await tape(['run', file, ...flags, '--', ...command], { cwd });
+  return { exitCode, stdout, stderr, text };
 }
 
 async function record(t, steps, files, prompt) {

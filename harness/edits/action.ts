@@ -36,11 +36,30 @@ export function isMatch({ at, where, error }: Edit, tracked: TrackedFrame): bool
   return !where || contains(contentOf(tracked), where) || contains(tracked.request?.params, where);
 }
 
-/** What an edit does to a frame that it matches. Nothing can be merged into an error, which has no result. */
-export function actionOf(edit: Edit, tracked: TrackedFrame): Action | undefined {
+/** Why an edit did not apply, and what to do about it. */
+export type Miss = [reason: string, hint: string];
+
+/** What keeps an edit's `merge` from a frame that it matches, if anything does. */
+export function obstacleTo({ merge, invalid }: Edit, tracked: TrackedFrame): Miss | undefined {
+  const key = contentKey(tracked);
+  if (!merge || !key) return undefined;
+  if (key === 'result' && !(key in tracked.frame))
+    return [
+      'the response was an error, which has no result to merge into',
+      'Use `error`, or `drop` with `before`.',
+    ];
+  if (key in merge && !invalid && valueAt(contentOf(tracked), key) === undefined)
+    return [
+      `\`merge\` is a part of the ${key} already, and has the key "${key}"`,
+      'Leave out that outer key.',
+    ];
+  return undefined;
+}
+
+/** What an edit does to a frame that it matches. */
+export function actionOf(edit: Edit, tracked: TrackedFrame): Action {
   const { error, merge, drop, before, after, hold } = edit;
   const key = contentKey(tracked);
-  if (merge && key === 'result' && !(key in tracked.frame)) return undefined;
   const patch = merge && withIds(key ? { [key]: merge } : merge, tracked);
   const toOutput = (addition: JsonObject) => addedOutputOf(addition, tracked);
   return {

@@ -38,5 +38,5 @@ export function isFrameAddition(addition: JsonObject): boolean {
 
 /** How messages name an edit. */
 export function nameEdit({ at }: Edit, index: number): string {
-  return `edit ${index + 1} (at ${at})`;
+  return `edits[${index}] (at ${at})`;
 }

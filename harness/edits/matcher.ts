@@ -1,6 +1,6 @@
 import { closest } from 'fastest-levenshtein';
 import type { Finding } from '../findings.ts';
-import { actionOf, isMatch, type Action } from './action.ts';
+import { actionOf, isMatch, obstacleTo, type Action, type Miss } from './action.ts';
 import { nameEdit, type Edit } from './edit.ts';
 import { editFinding } from './rules.ts';
 import type { TrackedFrame } from './traffic.ts';
@@ -10,7 +10,7 @@ const LEFT_EARLY = 'If the client leaves before that frame, give the edit a `hol
 
 /** Finds the edits that apply to each frame of a tape, and counts their matches. */
 export class EditMatcher {
-  readonly #states: { edit: Edit; matches: number; isApplied: boolean }[];
+  readonly #states: { edit: Edit; matches: number; isApplied: boolean; obstacle?: Miss }[];
   /** For each method that has passed, whether it was a request of the client. */
   readonly #methods = new Map<string, boolean>();
 
@@ -30,18 +30,19 @@ export class EditMatcher {
       if (!isMatch(edit, tracked) || ++state.matches !== (edit.nth ?? state.matches)) continue;
       // A request is answered once, by the first edit that fits.
       if (edit.error && actions.length > 0) continue;
-      const action = actionOf(edit, tracked);
-      if (action) actions.push({ ...action, edit });
-      state.isApplied ||= action !== undefined;
+      state.obstacle = obstacleTo(edit, tracked);
+      if (state.obstacle) continue;
+      actions.push({ ...actionOf(edit, tracked), edit });
+      state.isApplied = true;
     }
     return actions;
   }
 
   /** A finding for each edit that has not applied so far. */
   unused(recording: string): Finding[] {
-    return this.#states.flatMap(({ edit, matches, isApplied }, index) => {
+    return this.#states.flatMap(({ edit, matches, isApplied, obstacle }, index) => {
       if (isApplied) return [];
-      const [reason, hint] = this.#whyUnused(edit, matches);
+      const [reason, hint] = obstacle ?? this.#whyUnused(edit, matches);
       const message = `${nameEdit(edit, index)} never applied: ${reason}`;
       return editFinding('edit-unused', {
         recording,
@@ -53,7 +54,7 @@ export class EditMatcher {
     });
   }
 
-  #whyUnused({ at, where, nth = 1, error }: Edit, matches: number): [reason: string, hint: string] {
+  #whyUnused({ at, where, nth = 1, error }: Edit, matches: number): Miss {
     const isRequest = this.#methods.get(at);
     if (isRequest === undefined) {
       const nearest = this.#methods.size > 0 && closest(at, [...this.#methods.keys()]);
@@ -71,10 +72,6 @@ export class EditMatcher {
       return ['no frame with this method fitted `where`', `Correct \`where\`. ${LEFT_EARLY}`];
     if (matches === 0) return ['the request was never answered', 'Let the client wait for the response.'];
     if (matches < nth) return [`it is for match ${nth}, and the last was match ${matches}`, 'Correct `nth`.'];
-    if (error) return ['an earlier edit had answered the request', 'Remove one of the two.'];
-    return [
-      'the response was an error, which has no result to merge into',
-      'Use `error`, or `drop` with `before`.',
-    ];
+    return ['an earlier edit had answered the request', 'Remove one of the two.'];
   }
 }

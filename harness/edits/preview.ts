@@ -70,7 +70,7 @@ function previewAlone(edit: Edit): EditedFrame[] {
     'server',
     edit.at.includes('.') ? { type: edit.at } : { method: edit.at, params },
   );
-  const action = actionOf(edit, at)!;
+  const action = actionOf(edit, at);
   const added = addedBy(edit, action);
   if (!edit.merge) return added;
   // The content stands under both keys, since only a schema says whether the method is that of a response.

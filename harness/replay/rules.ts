@@ -26,6 +26,10 @@ export const REPLAY_RULES = {
     summary:
       "The client went on as one recorded server's client did, after it had been given another's answer.",
   },
+  'stale-account': {
+    severity: 'breaking',
+    summary: 'The test asks for another account than the one that the recording was made with.',
+  },
   'stale-script': {
     severity: 'breaking',
     summary: 'The model script has changed since the recording was made.',

@@ -4,6 +4,7 @@ import { TapeError } from '../errors.ts';
 import type { Recording } from '../recording/format.ts';
 import { Replay } from '../replay/replay.ts';
 import type { TapeContext } from './back-end.ts';
+import { changedAccount } from './changed-account.ts';
 import { changedScript } from './model-script.ts';
 import { askedMode, defaultMode, type TapeOptions } from './options.ts';
 import { PlayerBackEnd } from './player/back-end.ts';
@@ -37,7 +38,10 @@ export async function openServedTape(
       backEnd: new PlayerBackEnd(replay, process.cwd()).prepare(),
       edits: layerOver(recording),
       stallTimeout: replay.stallTimeout,
-      findings: await changedScript(recording, options.model),
+      findings: [
+        ...(await changedScript(recording, options.model)),
+        ...(await changedAccount(recording, options.account)),
+      ],
     });
   }
 

@@ -1,4 +1,4 @@
-import { inspect } from 'node:util';
+import { inspect, types } from 'node:util';
 import type { Account } from '../backend/account.ts';
 import type { Script } from '../backend/script.ts';
 import type { CheckedEdit } from '../edits/edit.ts';
@@ -60,6 +60,10 @@ const LIST_OR_FILE: ValueCheck = [
   (value) => TEXT[0](value) || Array.isArray(value),
   'a list, or the path of a JSON file',
 ];
+const EDITS: ValueCheck = [
+  (value) => LIST_OR_FILE[0](value) && isData(value),
+  'a list that holds no function and no regular expression, or the path of a JSON file',
+];
 const MODE: ValueCheck = [
   (value) => RECORD_MODES.includes(value as RecordMode),
   `one of ${RECORD_MODES.join(', ')}`,
@@ -70,7 +74,7 @@ const OPTIONS: Record<keyof TapeOptions, ValueCheck> = {
   codex: TEXT,
   model: LIST_OR_FILE,
   account: [(value) => TEXT[0](value) || typeof value === 'object', 'an object, or the path of a JSON file'],
-  edits: LIST_OR_FILE,
+  edits: EDITS,
   fault: TEXT,
   expectLaunch: FLAG,
   live: FLAG,
@@ -80,6 +84,12 @@ const OPTIONS: Record<keyof TapeOptions, ValueCheck> = {
   stallTimeout: SECONDS,
   applyFiles: FLAG,
 };
+
+/** JSON would leave a function out and empty a regular expression, so that a `where` came to mean something else. */
+function isData(value: unknown): boolean {
+  if (typeof value === 'function' || types.isRegExp(value)) return false;
+  return typeof value !== 'object' || value === null || Object.values(value).every(isData);
+}
 
 export function checkValue(name: string, value: unknown, [fits, expected]: ValueCheck): void {
   if (fits(value)) return;

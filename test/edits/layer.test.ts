@@ -237,23 +237,25 @@ t.test('an edit that never applied is a finding that says why', async (t) => {
     { at: 'n', nth: 2, drop: true },
     { at: 'n', error: BOOM },
     { at: 'account/read', merge: { a: 1 } },
+    { at: 'n', merge: { params: { a: 3 } } },
     { at: 'n', merge: { a: 3 } },
   ]);
   const link = connect(layer);
   await link.client(ask(1, 'account/read'));
   await link.server({ id: 1, error: BOOM }, { method: 'n', params: { a: 1 } });
   const { findings } = layer.report();
-  t.equal(findings.length, 5);
+  t.equal(findings.length, 6);
   t.match(findings, [
     {
       rule: 'edit-unused',
       recording: 'chat.jsonl',
-      message: /^edit 1 \(at acount\/read\) never/,
+      message: /^edits\[0\] \(at acount\/read\) never/,
       hint: /is account\/read/,
     },
     { message: /fitted `where`/, hint: /leaves before that frame/ },
     { message: /for match 2, and the last was match 1/ },
     { message: /the server sends this method/ },
     { message: /no result to merge into/ },
+    { message: /part of the params already/ },
   ]);
 });

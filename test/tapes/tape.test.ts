@@ -131,7 +131,10 @@ t.test('a test can say that it expects no launch', async (t) => {
 
   const tape = await openTape('no-such.jsonl', options);
   t.equal(spawnSync(tape.path, ['app-server']).status, 1);
-  await t.rejects(tape.verify(), { code: 'mismatch', message: 'ran `codex app-server`' });
+  await t.rejects(tape.verify(), {
+    code: 'mismatch',
+    message: /ran `codex app-server`, and the test expects no launch.*$/,
+  });
   await t.rejects((await open(t, chat(1, 'hi'))).verify(), {
     message: /never started codex app-server[^]*names\.$/,
   });
@@ -181,4 +184,20 @@ t.test('refuses bad options with a reason', async (t) => {
     code: 'io',
     message: 'missing.json',
   });
+});
+
+t.test('refuses a function or a regular expression in an edit', async (t) => {
+  for (const delta of [() => true, /hi/]) {
+    const edits = [{ at: 'item/agentMessage/delta', where: { delta }, drop: true }];
+    await t.rejects(openTape('a.jsonl', { edits }), { code: 'usage', hint: 'no function' });
+  }
+});
+
+t.test('a replay fails if the test asks for another account than the recorded one', async (t) => {
+  const [plus, none] = await Promise.all(
+    ['chatgpt', 'none'].map((type) => open(t, chat(1, 'hi'), { account: { type } })),
+  );
+  for (const tape of [plus, none]) await talk(tape.connect(), 'hi');
+  await t.resolves(plus.verify());
+  await t.rejects(none.verify(), { message: /\[stale-account\][^]*CODEX_TAPE_RECORD=all/ });
 });

@@ -85,7 +85,7 @@ export async function openTape(recording: string | URL, options: TapeOptions = {
     if (findings.length === 0) return;
     const lines = findings.map(({ text }) => text);
     // Test runners print a message and no other field.
-    if (mode === 'replay' && findings.some(isMendedByRecording))
+    if (mode === 'replay' && options.expectLaunch !== false && findings.some(isMendedByRecording))
       lines.push('If this is intended, run the test again with CODEX_TAPE_RECORD=all.');
     throw new TapeError('mismatch', lines.join('\n'));
   }

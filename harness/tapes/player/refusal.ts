@@ -16,6 +16,8 @@ export function refusal(replay: Replay, live: Frame, similar: { player: Player; 
       differences: player.matcher.explain(COMMAND_LINE, frame, live),
     }))
     .sort((a, b) => a.differences.length - b.differences.length);
+  if (replay.recording.processes.length === 0)
+    return unexpectedLaunch(replay, live, ', and the test expects no launch');
   if (!nearest) return unexpectedLaunch(replay, live, ', which the recording does not hold');
 
   const { frame, line, differences } = nearest;

@@ -1,0 +1,61 @@
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import t from 'tap';
+import { golden, OLD, tape } from '../support/cli.ts';
+import { here, isRunning, ONLY_ON_WINDOWS, project } from './support.ts';
+
+if (ONLY_ON_WINDOWS) t.plan(0, ONLY_ON_WINDOWS);
+if (!process.env.THROWAWAY_HOME) t.plan(0, 'writes into the real home, which THROWAWAY_HOME=1 allows');
+
+/** It ends at once, and leaves a child with no living parent. */
+const DAEMON = `
+  const daemon = require('child_process').spawn(process.execPath, ['-e', 'setTimeout(() => {}, 600_000)'], { detached: true, stdio: 'ignore' });
+  daemon.unref();
+  console.log(String(daemon.pid));`;
+
+function plantSkill(t, name, text) {
+  const folder = join(homedir(), '.agents', 'skills', name);
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(join(folder, 'SKILL.md'), text);
+  t.teardown(() => rmSync(folder, { recursive: true }));
+}
+
+t.test('a recording of real Codex holds nothing of the real home, and leaves nothing behind', async (t) => {
+  const skill = (name) => `---\nname: ${name}\ndescription: About ${name}\n---\n`;
+  plantSkill(t, 'zebra-merger', skill('zebra-merger'));
+  plantSkill(t, 'zebra-broken', 'This one has no front matter, so Codex logs its path.');
+  const { options, path, leftBehind } = project(t, {
+    'model.json': readFileSync(here('model.json')),
+    '.agents/skills/ours/SKILL.md': skill('ours'),
+  });
+  const requests = [
+    ['skills/list', {}],
+    ['windowsSandbox/setupStart', { mode: 'elevated' }],
+    ['command/exec', { command: ['node', '-e', DAEMON], sandboxPolicy: { type: 'dangerFullAccess' }, timeoutMs: 120_000 }],
+  ];
+  const client = ['--', 'node', here('client.js'), JSON.stringify(requests)];
+  const recorded = await tape(['run', 'chat.jsonl', '--codex', OLD, '--model', 'model.json', ...client], options);
+  t.equal(recorded.exitCode, 0, recorded.stderr);
+
+  const [skills, setup, command] = JSON.parse(recorded.stdout);
+  t.ok(skills.result.data[0].skills.some(({ name }) => name === 'ours'));
+  t.notMatch(recorded.stdout + recorded.stderr + readFileSync(path('chat.jsonl'), 'utf8'), /zebra/);
+  t.match(setup.error.message, 'codex-tape stops it');
+  t.match(command.result.stdout, /^\d+\s*$/);
+  t.notOk(isRunning(Number(command.result.stdout)));
+  t.strictSame(leftBehind(), []);
+
+  rmSync(path('notes', 'done'), { recursive: true });
+  const replayed = await tape(['run', 'chat.jsonl', '--apply-files', ...client], options);
+  t.equal(replayed.exitCode, 0, replayed.stderr);
+  t.equal(readFileSync(path('notes', 'done', 'copy.txt'), 'utf8'), 'Ship it\n');
+});
+
+t.test('a scenario that leaves CODEX_HOME unset is not run', async (t) => {
+  const hadHome = existsSync(join(homedir(), '.codex'));
+  const { stdout, exitCode } = await tape(['check', golden(OLD, '09-env-sensitivity'), '--codex', OLD], project(t).options);
+  t.equal(exitCode, 2);
+  t.match(stdout, /Codex on Windows uses your real \.codex folder/);
+  t.equal(existsSync(join(homedir(), '.codex')), hadHome);
+});

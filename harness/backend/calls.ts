@@ -1,5 +1,5 @@
 import { stringAt, type JsonObject } from '../wire/json.ts';
-import { hasReported, offers } from './request.ts';
+import { hasReported, hasTool, offers } from './request.ts';
 import type { Action } from './script.ts';
 
 /** What earlier calls of a thread have started, for later steps to refer to. */
@@ -43,6 +43,9 @@ export function callOf(
       sandbox_permissions: 'require_escalated',
       justification: step.escalate,
     };
+    // On Windows, some releases have only this tool, which has no terminal.
+    if (hasTool(request, 'shell_command') && !hasTool(request, 'exec_command'))
+      return call('shell_command', { command: step.run, login: false, timeout_ms: LONGEST_WAIT_MS, ...escalation });
     const terminal = step.tty && { tty: true, yield_time_ms: YIELD_MS };
     return call('exec_command', { cmd: step.run, login: false, ...escalation, ...terminal });
   }

@@ -54,9 +54,18 @@ export function resultOf(request: JsonObject, callId: string): string | undefine
 
 /** Whether the request offers a tool or a namespace of tools. Newer models get their tools as an input item. */
 export function offers(request: JsonObject, name: string): boolean {
-  return [request, ...arrayAt(request, 'input')]
-    .flatMap((holder) => arrayAt(holder, 'tools'))
-    .some((tool) => stringAt(tool, 'name') === name);
+  return toolsOf(request).some((tool) => stringAt(tool, 'name') === name);
+}
+
+/** A model that calls its tools from code finds each under a heading in the description of one tool. */
+export function hasTool(request: JsonObject, name: string): boolean {
+  return toolsOf(request)
+    .flatMap((tool) => [tool, ...arrayAt(tool, 'tools')])
+    .some((tool) => stringAt(tool, 'name') === name || stringAt(tool, 'description')?.includes(`### \`${name}\``));
+}
+
+function toolsOf(request: JsonObject): Json[] {
+  return [request, ...arrayAt(request, 'input')].flatMap((holder) => arrayAt(holder, 'tools'));
 }
 
 function unanswered(request: JsonObject): Json[] {

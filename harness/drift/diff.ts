@@ -5,6 +5,7 @@ import { drift, type Drift } from '../compare/rules.ts';
 import type { Report } from '../findings.ts';
 import { findRecordings, isFolder } from '../recording/find.ts';
 import { readRecording } from '../recording/read.ts';
+import { respellFor } from '../redact/other-system.ts';
 
 /** Compares two recordings, or two folders by file name. A file beside a folder meets its namesake there. */
 export function diffPaths(before: string, after: string): Report {
@@ -37,5 +38,5 @@ function namesIn(folder: string): Set<string> {
 }
 
 function diffFiles(before: string, after: string): Drift[] {
-  return compareRecordings(readRecording(before), readRecording(after));
+  return compareRecordings(respellFor(readRecording(before)), respellFor(readRecording(after)));
 }

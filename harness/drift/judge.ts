@@ -2,6 +2,7 @@ import { compareRecordings } from '../compare/compare.ts';
 import type { Drift } from '../compare/rules.ts';
 import type { RecordResult } from '../record/stage.ts';
 import type { Recording } from '../recording/format.ts';
+import { respellFor } from '../redact/other-system.ts';
 import { checkFinding } from './rules.ts';
 
 /** A run that may have stopped early. */
@@ -32,7 +33,7 @@ export function judgeRun(expected: Recording, run: Run): JudgedRun {
 function differencesOf(expected: Recording, { recording, egress, failure }: Run): Drift[] {
   const here = { recording: expected.path };
   const trapped = egress.map((found) => ({ ...found, ...here }));
-  const differences = compareRecordings(expected, recording);
+  const differences = compareRecordings(respellFor(expected), recording);
   if (failure === undefined) return [...differences, ...trapped];
 
   const [cause = '', ...stderr] = failure.split('\n');

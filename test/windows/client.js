@@ -47,6 +47,7 @@ assert.deepEqual(
   input,
 );
 assert.equal((await item('fileChange')).changes[0].path, resolve('notes', 'done', 'copy.txt'));
+assert.equal((await item('commandExecution')).aggregatedOutput.trim(), '42');
 
 const outcomes = [];
 for (const request of JSON.parse(process.argv[2] ?? '[]')) outcomes.push(await call(...request));

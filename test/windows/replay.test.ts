@@ -87,11 +87,11 @@ t.test('control serves a tape, and cleans up while the stand-in of another is ru
     await call('open', { file: 'chat.jsonl' }),
     await call('open', { file: 'chat.jsonl' }),
   ];
-  const server = execa(second.path, ['app-server'], { reject: false });
+  const server = execa(second.path, ['app-server'], { cwd: options.cwd, reject: false });
   t.ok((await clientOn(server).call(HELLO)).result);
 
   const [program, ...args] = scripted([{ prompt: 'Hi' }]);
-  t.equal((await execa(program, args, { env: first.env })).stdout, 're: Hi');
+  t.equal((await execa(program, args, { cwd: options.cwd, env: first.env })).stdout, 're: Hi');
   t.strictSame(await call('verify', { tape: first.tape }), { findings: [] });
   await call('close', { tape: first.tape });
   t.notOk(existsSync(dirname(first.path)));

@@ -7,6 +7,7 @@ import type { Report } from '../../findings.ts';
 import { STDIO } from '../../protocol/command-line.ts';
 import type { Recording } from '../../recording/format.ts';
 import { readRecording } from '../../recording/read.ts';
+import { respellFor } from '../../redact/other-system.ts';
 import { locateRecording } from '../../recording/shipped.ts';
 import { Replay, type ReplayOptions } from '../../replay/replay.ts';
 import { printable } from '../../report/terminal.ts';
@@ -42,7 +43,7 @@ export function define(command: Command): void {
 }
 
 async function serve(name: string, options: Options): Promise<number> {
-  const recording = oneServerOf(readRecording(locateRecording(name)), options.process);
+  const recording = oneServerOf(respellFor(readRecording(locateRecording(name))), options.process);
   const { path: file } = recording;
   const replay = new Replay(recording, options, await loadConfig());
   const edits = options.edits ? (await import('../../edits/load.ts')).loadEdits(options.edits) : [];

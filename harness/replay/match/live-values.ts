@@ -3,6 +3,8 @@ import { homeFolder } from '../../files.ts';
 import { LOOPBACK_HOST, UUID, UUID_LENGTH } from '../../protocol/ids.ts';
 import { HOME } from '../../protocol/placeholders.ts';
 import { Bindings } from '../../wire/bindings.ts';
+import { PATH_CHARACTER, withBackslashes } from '../../wire/file-path.ts';
+import { stringifyJson } from '../../wire/json.ts';
 import { anyOf } from '../../wire/regexp.ts';
 
 /** What a value that may differ between runs is. */
@@ -11,7 +13,6 @@ export type SlotKind = 'path' | 'uuid' | 'port';
 /** A recorded value and the live one that stands for it. */
 export type Binding = [recorded: string, live: string];
 
-const PATH_CHARACTER = String.raw`[^\s"'\x60<>|,;:()[\]{}]`;
 const PLAIN_PATH = new RegExp(`^(?:[A-Za-z]:)?${PATH_CHARACTER}*$`);
 const PORT = String.raw`(?<=${LOOPBACK_HOST})\d{2,5}\b`;
 const FIRST_FOLDER = /^\/?[^\\/]*/;
@@ -103,7 +104,8 @@ export class LiveValues {
     return this.mapSlots(text, (kind, value) => {
       if (kind !== 'path') return this.#pairs.rightOf(value) ?? value;
       const path = this.livePath(value).replace(UUID, (id) => this.#pairs.rightOf(id) ?? id);
-      return path !== value && text.startsWith('file://') ? fileUrlPath(path) : path;
+      const isInUrl = text.startsWith('file://') || /^\/[A-Za-z]:/.test(value);
+      return path !== value && isInUrl ? fileUrlPath(path) : path;
     });
   }
 
@@ -132,7 +134,7 @@ export class LiveValues {
     const known = this.#literals.size + this.#oddPaths.size;
     if (kind === 'literal') this.#literals.add(recorded);
     if (kind === 'path') {
-      for (const path of [recorded, live, fileUrlPath(live)])
+      for (const path of [recorded, live, live.replaceAll('\\', '/'), fileUrlPath(live)])
         if (!PLAIN_PATH.test(path)) this.#oddPaths.add(path);
     }
     if (this.#literals.size + this.#oddPaths.size > known) this.#pattern = undefined;
@@ -140,10 +142,12 @@ export class LiveValues {
     if (recorded === live) return;
     if (kind === 'uuid') this.#hasUuid = true;
     else this.#traces.add(kind === 'path' ? FIRST_FOLDER.exec(recorded)![0] : recorded);
+    // A line of JSON doubles a backslash.
+    if (kind === 'literal') this.#traces.add(stringifyJson(recorded).slice(1, -1));
   }
 
   #compile(): RegExp {
-    const start = String.raw`(?:${anyOf(this.#oddPaths)}|/(?!/)${PATH_CHARACTER}|[A-Za-z]:[\\/])`;
+    const start = String.raw`(?:${anyOf(this.#oddPaths)}|/?[A-Za-z]:[\\/]|/(?!/)${PATH_CHARACTER})`;
     const path = String.raw`(?:(?<![\w.~/<-])|(?<=file://))${start}${PATH_CHARACTER}*(?<![.!?])`;
     const uuid = UUID.source.replaceAll('a-f', 'a-fA-F');
     return new RegExp(`(${path})|(${uuid})|(${PORT})|(?:${anyOf(this.#literals)})(?!\\w)`, 'g');
@@ -157,7 +161,7 @@ function innermost(
 ): [string, string] | undefined {
   for (let end = path.length; end > 0;) {
     const folder = path.slice(0, end);
-    const partner = partnerOf(folder);
+    const partner = partnerOf(folder) ?? partnerOf(withBackslashes(folder));
     if (partner !== undefined) return [folder, partner];
     end = Math.max(path.lastIndexOf('/', end - 1), path.lastIndexOf('\\', end - 1));
   }
@@ -165,5 +169,7 @@ function innermost(
 }
 
 function moved(path: string, [from, to] = [path, path]): string {
-  return from === path ? to : to.replace(/[\\/]$/, '') + path.slice(from.length);
+  // A client on Windows that writes forward slashes gets them back.
+  const folder = from !== to && /^[A-Za-z]:\//.test(from) && /^[A-Za-z]:/.test(to) ? to.replaceAll('\\', '/') : to;
+  return from === path ? folder : folder.replace(/[\\/]$/, '') + path.slice(from.length);
 }

@@ -3,6 +3,7 @@ import { realPath } from '../../files.ts';
 import { UUID } from '../../protocol/ids.ts';
 import { isUnknownFolder } from '../../protocol/placeholders.ts';
 import { isFrameEntry, type RecordedProcess } from '../../recording/format.ts';
+import { withBackslashes } from '../../wire/file-path.ts';
 import { mapStrings } from '../../wire/json.ts';
 import { fileUrlPath, type LiveValues } from './live-values.ts';
 import { areMadeUpNames, LOST_VALUE } from './made-up.ts';
@@ -37,7 +38,7 @@ export class Paths {
   /** Any path. Outside the temporary folder, a name may differ in its UUIDs alone. */
   fit(recorded: string, live: string, mayBeMadeUp = temporaryFolderOf(recorded) !== undefined): boolean {
     const expected = this.#values.livePath(recorded);
-    if (live === expected || live === fileUrlPath(expected)) return true;
+    if (withBackslashes(live) === withBackslashes(expected) || live === fileUrlPath(expected)) return true;
     const temporary = temporaryFolderOf(recorded);
     const known = this.#values.folderOf(recorded);
     const below = (from: string, to: string) =>

@@ -1,10 +1,11 @@
 import { originsOf, type Origin } from '../../conversation/origins.ts';
 import { isClientMade, type RecordedProcess, type Recording } from '../../recording/format.ts';
 import { isAbsolutePath } from '../../wire/file-path.ts';
-import type { LiveValues, SlotKind } from './live-values.ts';
+import type { Binding, LiveValues, SlotKind } from './live-values.ts';
 import { areFreePorts, areRandomIds } from './made-up.ts';
 import { Paths } from './paths.ts';
 import type { Privacy } from './privacy.ts';
+import { hasOtherSeparator, withRecordedSeparators } from './separators.ts';
 
 export interface ToleranceOptions {
   recording: Recording;
@@ -46,7 +47,12 @@ export class Tolerance {
   }
 
   text(recorded: string, live: string): boolean {
-    return this.#fits(recorded, live, (text) => text === recorded || this.#slotsFit(recorded, text));
+    const { process, values } = this.#options;
+    const bind = (...pair: Binding) => values.bind(...pair, 'literal');
+    return this.#fits(recorded, live, (sent) => {
+      const text = hasOtherSeparator(process) ? withRecordedSeparators(recorded, sent, bind) : sent;
+      return text === recorded || this.#slotsFit(recorded, text);
+    });
   }
 
   /** Tries the live text as it is, then with its private values bound, then with placeholders in their place. */

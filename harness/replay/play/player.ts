@@ -2,6 +2,7 @@ import type { MatchConfig } from '../../config/config.ts';
 import type { Message } from '../../conversation/model.ts';
 import { folderIn, WORKSPACE } from '../../protocol/placeholders.ts';
 import { isClientMade, type RecordedProcess, type Recording } from '../../recording/format.ts';
+import { respell } from '../../redact/patterns/folders.ts';
 import type { Frame } from '../../wire/frame.ts';
 import { LiveValues, type Binding } from '../match/live-values.ts';
 import { Matcher } from '../match/matcher.ts';
@@ -50,7 +51,7 @@ export class Player {
     this.process = process;
     this.#match = match;
     const { meta } = process;
-    const workspace = folderIn(meta, WORKSPACE);
+    const workspace = respell(folderIn(meta, WORKSPACE), meta.cwd ?? '/');
     const launch: Binding | undefined = folders && [meta.cwd ?? workspace, folders.cwd];
     const project = isClientMade(process) ? folders?.project : undefined;
     const home = meta.testHome ? meta.env_extra?.CODEX_HOME : undefined;

@@ -65,7 +65,8 @@ cpSync(codex, join(drive, 'cache/releases', CODEX, 'node_modules/@openai/codex-w
 
 const custom = process.argv.slice(2);
 for (const args of custom.length > 0 ? [custom] : tests.map((test) => [test])) {
-  process.exitCode ||= await nodeUnderWine(args);
+  const exitCode = await nodeUnderWine(args);
+  process.exitCode ||= exitCode;
 }
 
 /** A package from npm, whatever system it is for. It is fetched once. */
@@ -89,6 +90,8 @@ async function makePrefix() {
   await run`wineserver -p`;
   await run`wine wineboot -i`;
   await run`wine winecfg -v win10`;
+  // Wine's PowerShell runs nothing and reports success. Without it, Codex uses cmd.exe.
+  rmSync(join(drive, 'windows/system32/WindowsPowerShell'), { recursive: true, force: true });
 
   // Wine 8 lacks a DLL that codex.exe imports. This one forwards its only function.
   const dll = join(drive, 'windows/system32/bcryptprimitives.dll');

@@ -45,7 +45,12 @@ export function callOf(
     };
     // On Windows, some releases have only this tool, which has no terminal.
     if (hasTool(request, 'shell_command') && !hasTool(request, 'exec_command'))
-      return call('shell_command', { command: step.run, login: false, timeout_ms: LONGEST_WAIT_MS, ...escalation });
+      return call('shell_command', {
+        command: step.run,
+        login: false,
+        timeout_ms: LONGEST_WAIT_MS,
+        ...escalation,
+      });
     const terminal = step.tty && { tty: true, yield_time_ms: YIELD_MS };
     return call('exec_command', { cmd: step.run, login: false, ...escalation, ...terminal });
   }

@@ -61,7 +61,9 @@ export function offers(request: JsonObject, name: string): boolean {
 export function hasTool(request: JsonObject, name: string): boolean {
   return toolsOf(request)
     .flatMap((tool) => [tool, ...arrayAt(tool, 'tools')])
-    .some((tool) => stringAt(tool, 'name') === name || stringAt(tool, 'description')?.includes(`### \`${name}\``));
+    .some(
+      (tool) => stringAt(tool, 'name') === name || stringAt(tool, 'description')?.includes(`### \`${name}\``),
+    );
 }
 
 function toolsOf(request: JsonObject): Json[] {

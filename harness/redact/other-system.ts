@@ -22,9 +22,12 @@ const PATH_KEY = /(?:cwd|path|root|home|dir)s?$/i;
  */
 export function respellFor(recording: Recording, platform: string = process.platform): Recording {
   const toWindows = platform === 'win32';
-  const isForeign = ({ meta: { cwd } }: RecordedProcess) => cwd !== undefined && cwd.startsWith('/') === toWindows;
+  const isForeign = ({ meta: { cwd } }: RecordedProcess) =>
+    cwd !== undefined && cwd.startsWith('/') === toWindows;
   if (!recording.processes.some(isForeign)) return recording;
-  const processes = recording.processes.map((process) => (isForeign(process) ? respell(process, toWindows) : process));
+  const processes = recording.processes.map((process) =>
+    isForeign(process) ? respell(process, toWindows) : process,
+  );
   return { ...recording, processes };
 }
 

@@ -9,17 +9,26 @@ import { here, project } from './support.ts';
 for (const name of ['made-on-linux.jsonl', 'made-on-windows.jsonl']) {
   t.test(`${name} replays here, with paths below the project`, async (t) => {
     const { options, path } = project(t);
-    const { exitCode, stderr } = await tape(['run', here(name), '--apply-files', '--', 'node', here('client.js')], options);
+    const { exitCode, stderr } = await tape(
+      ['run', here(name), '--apply-files', '--', 'node', here('client.js')],
+      options,
+    );
     t.equal(exitCode, 0, stderr);
     t.equal(readFileSync(path('notes', 'done', 'copy.txt'), 'utf8'), 'Ship it\n');
   });
 }
 
-const metaOn = (platform) => ({ cmd: ['codex'], format: 1, platform, cwd: platform === 'win32' ? 'D:\\workspace' : '/workspace' });
+const metaOn = (platform) => ({
+  cmd: ['codex'],
+  format: 1,
+  platform,
+  cwd: platform === 'win32' ? 'D:\\workspace' : '/workspace',
+});
 
 t.test('placeholder paths are respelt, and nothing else is', async (t) => {
   const respelt = (frame, from, to, meta = {}) =>
-    respellFor(recordingOf([{ _meta: { ...metaOn(from), ...meta } }, frame]), to).processes[0].entries[0].frame;
+    respellFor(recordingOf([{ _meta: { ...metaOn(from), ...meta } }, frame]), to).processes[0].entries[0]
+      .frame;
   const pairs = [
     [{ path: '/workspace/my notes/a.txt' }, { path: 'C:\\workspace\\my notes\\a.txt' }],
     [{ text: 'See /codex-home-2/a/b.md, and/or not' }, { text: 'See C:\\codex-home-2\\a\\b.md, and/or not' }],
@@ -30,7 +39,9 @@ t.test('placeholder paths are respelt, and nothing else is', async (t) => {
     t.strictSame(respelt(posix, 'linux', 'win32'), windows);
     t.strictSame(respelt(windows, 'win32', 'darwin'), posix);
   }
-  t.strictSame(respelt({ text: '"C:\\\\workspace\\\\a\\n"' }, 'win32', 'linux'), { text: '"/workspace/a\\n"' });
+  t.strictSame(respelt({ text: '"C:\\\\workspace\\\\a\\n"' }, 'win32', 'linux'), {
+    text: '"/workspace/a\\n"',
+  });
 
   const others = { text: 'https://a.test/workspace/b src/workspace/c /workspaces/d /etc/e a\\nb' };
   t.strictSame(respelt(others, 'linux', 'win32'), others);
@@ -42,7 +53,9 @@ t.test('on Windows a path below the project may have either separator, and keeps
   const folders = { project: 'C:\\my app', cwd: 'C:\\my app' };
   const echo = (recorded, live) => {
     const calls = lines.call(1, 'test/echo', { text: recorded }, { text: recorded });
-    const { send } = playerOf(recordingOf([{ _meta: metaOn('win32') }, ...lines.handshake(), ...calls]), { folders });
+    const { send } = playerOf(recordingOf([{ _meta: metaOn('win32') }, ...lines.handshake(), ...calls]), {
+      folders,
+    });
     const { frames, finding } = send(HELLO, { id: 1, method: 'test/echo', params: { text: live } });
     return finding?.rule ?? frames.at(-1).result.text;
   };
@@ -54,14 +67,17 @@ t.test('on Windows a path below the project may have either separator, and keeps
   t.equal(echo('At file:///D:/workspace/a', 'At file:///C:/other/a'), 'differs');
 });
 
-t.test('a relative path may have the other separator only in a recording from the other system', async (t) => {
-  const ruleOn = (platform, text) => {
-    const calls = lines.call(1, 'test/echo', { text: 'See src/a.ts' });
-    const { send } = playerOf(recordingOf([{ _meta: metaOn(platform) }, ...lines.handshake(), ...calls]));
-    return send(HELLO, { id: 1, method: 'test/echo', params: { text } }).finding?.rule;
-  };
-  const other = process.platform === 'win32' ? 'linux' : 'win32';
-  t.equal(ruleOn(other, 'See src\\a.ts'), undefined);
-  t.equal(ruleOn(other, 'See src\\b.ts'), 'differs');
-  t.equal(ruleOn(process.platform, 'See src\\a.ts'), 'differs');
-});
+t.test(
+  'a relative path may have the other separator only in a recording from the other system',
+  async (t) => {
+    const ruleOn = (platform, text) => {
+      const calls = lines.call(1, 'test/echo', { text: 'See src/a.ts' });
+      const { send } = playerOf(recordingOf([{ _meta: metaOn(platform) }, ...lines.handshake(), ...calls]));
+      return send(HELLO, { id: 1, method: 'test/echo', params: { text } }).finding?.rule;
+    };
+    const other = process.platform === 'win32' ? 'linux' : 'win32';
+    t.equal(ruleOn(other, 'See src\\a.ts'), undefined);
+    t.equal(ruleOn(other, 'See src\\b.ts'), 'differs');
+    t.equal(ruleOn(process.platform, 'See src\\a.ts'), 'differs');
+  },
+);

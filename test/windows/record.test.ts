@@ -32,10 +32,16 @@ t.test('a recording of real Codex holds nothing of the real home, and leaves not
   const requests = [
     ['skills/list', {}],
     ['windowsSandbox/setupStart', { mode: 'elevated' }],
-    ['command/exec', { command: ['node', '-e', DAEMON], sandboxPolicy: { type: 'dangerFullAccess' }, timeoutMs: 120_000 }],
+    [
+      'command/exec',
+      { command: ['node', '-e', DAEMON], sandboxPolicy: { type: 'dangerFullAccess' }, timeoutMs: 120_000 },
+    ],
   ];
   const client = ['--', 'node', here('client.js'), JSON.stringify(requests)];
-  const recorded = await tape(['run', 'chat.jsonl', '--codex', OLD, '--model', 'model.json', ...client], options);
+  const recorded = await tape(
+    ['run', 'chat.jsonl', '--codex', OLD, '--model', 'model.json', ...client],
+    options,
+  );
   t.equal(recorded.exitCode, 0, recorded.stderr);
 
   const [skills, setup, command] = JSON.parse(recorded.stdout);
@@ -54,7 +60,10 @@ t.test('a recording of real Codex holds nothing of the real home, and leaves not
 
 t.test('a scenario that leaves CODEX_HOME unset is not run', async (t) => {
   const hadHome = existsSync(join(homedir(), '.codex'));
-  const { stdout, exitCode } = await tape(['check', golden(OLD, '09-env-sensitivity'), '--codex', OLD], project(t).options);
+  const { stdout, exitCode } = await tape(
+    ['check', golden(OLD, '09-env-sensitivity'), '--codex', OLD],
+    project(t).options,
+  );
   t.equal(exitCode, 2);
   t.match(stdout, /Codex on Windows uses your real \.codex folder/);
   t.equal(existsSync(join(homedir(), '.codex')), hadHome);

@@ -170,6 +170,7 @@ function innermost(
 
 function moved(path: string, [from, to] = [path, path]): string {
   // A client on Windows that writes forward slashes gets them back.
-  const folder = from !== to && /^[A-Za-z]:\//.test(from) && /^[A-Za-z]:/.test(to) ? to.replaceAll('\\', '/') : to;
+  const folder =
+    from !== to && /^[A-Za-z]:\//.test(from) && /^[A-Za-z]:/.test(to) ? to.replaceAll('\\', '/') : to;
   return from === path ? folder : folder.replace(/[\\/]$/, '') + path.slice(from.length);
 }

@@ -20,7 +20,7 @@ export function safeFrame(frame: Frame, settings: SettingsFilter): Frame | undef
     {
       leaf(value, path) {
         if (typeof value !== 'string') return value;
-        if (path[1] === 'modelProvider' || path[1] === 'modelProviders') return settings.provider(value);
+        if (path.at(-1) === 'modelProvider' || path[1] === 'modelProviders') return settings.provider(value);
         const namesTool =
           path[1] === 'dynamicTools' &&
           !path.includes('inputSchema') &&

@@ -6,7 +6,8 @@ import { build } from 'esbuild';
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 
 // Inlined libraries share the bundle's bytecode cache, but every start has to read them. Those that only
-// slow commands use stay outside. One that has only a default ES export must be inlined, as require() hides it.
+// slow commands use stay outside. One that is only an ES module must be inlined: require() hides its default
+// export, and cannot load it under Yarn's Plug'n'Play.
 // A library in devDependencies is inlined wherever it is used, and users do not install it.
 const FOR_REPLAY = ['fast-json-stable-stringify', 'split2'];
 const FOR_CLI = ['fastest-levenshtein', 'smol-toml', 'zod'];

@@ -28,7 +28,9 @@ t.test('the packed product works in a project with no package.json', async (t) =
     mkdirSync(dirname(join(home, 'node_modules', name)), { recursive: true });
     symlinkSync(packagePath('node_modules', name), join(home, 'node_modules', name));
   }
-  const installed = (...args) => execa(join(root, bin['codex-tape']), args, { cwd });
+  // Under Yarn's Plug'n'Play, require() cannot load an ES module.
+  const env = { NODE_OPTIONS: '--no-experimental-require-module' };
+  const installed = (...args) => execa(join(root, bin['codex-tape']), args, { cwd, env });
   await installed('record');
   t.match((await installed('show', `recordings/${NEW}/first-turn.jsonl`)).stdout, 'Hello, world.');
   t.match((await installed('check', '--format', 'junit')).stdout, 'failures="0"');

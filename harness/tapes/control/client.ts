@@ -44,10 +44,11 @@ export class ControlClient {
   private constructor(surroundings: string) {
     this.#surroundings = surroundings;
     this.#child = spawn(process.execPath, [packagePath('dist/codex-tape.cjs'), 'control'], {
-      // A loader or a debugger that is meant for the tests would only slow it down.
+      // A loader or a debugger that is meant for the tests would only slow it down. Under Yarn's Plug'n'Play,
+      // the loader is also what finds our dependencies.
       env: {
         ...process.env,
-        NODE_OPTIONS: undefined,
+        NODE_OPTIONS: process.versions.pnp && process.env.NODE_OPTIONS,
         CODEX_TAPE_TESTS_BEGAN: String(performance.timeOrigin),
       },
       stdio: ['pipe', 'pipe', 'inherit'],

@@ -29,9 +29,9 @@ export const SCHEME = /^(?:Bearer|Basic|Token) +(?=\S)/i;
 
 /** A long value is judged by its start. */
 const SAMPLE = 200;
-/** The numbers that are a part of words in code, as in `base64Value`, `Uint8Array` and `ES256`. */
+/** The numbers that are a part of words in code, as in `base64Value`, `Uint8Array`, `ES256` and `types$1.dot`. */
 const TECHNICAL_NUMBER =
-  /(?<![a-z\d])(?:[A-Z]{1,6}|[A-Za-z][a-z]{0,10})-?(?:8|16|32|64|128|256|384|512|509|25519)(?!\d)|(?:\b|_)(?:v|s|md|sha|oauth|ec|ipv|pkcs|http)\d{1,2}(?!\d)|(?:V|S|MD|SHA|Sha|OAuth|PKCS|Pkcs)\d{1,2}(?![\da-z])/g;
+  /(?<![a-z\d])(?:[A-Z]{1,6}|[A-Za-z][a-z]{0,10})-?(?:8|16|32|64|128|256|384|512|509|25519)(?!\d)|(?:\b|_)(?:v|s|md|sha|oauth|ec|ipv|pkcs|http)\d{1,2}(?!\d)|\$\d(?=\.)|(?:V|S|MD|SHA|Sha|OAuth|PKCS|Pkcs)\d{1,2}(?![\da-z])/g;
 /** A date or time, a version, a quantity, a file's name, and a format such as `%20s`. */
 const NOT_A_SECRET =
   /^\d{4}-\d\d-\d\d|^[\^~v]?\d+\.\d|^\d+(?:[a-z]{1,2}|min|days?|-bit)$|^[\w./-]+\.(?:json|ya?ml|txt|pem|key|env|[jt]sx?|py|png|jpg|md|html)(?::\d+){0,2}$|^%\d*[a-z]$/;
@@ -55,6 +55,14 @@ export function isRandom(value: string): boolean {
   );
 }
 
+/** Whether a value was made to pass a rule for passwords, as `Winter2024` and `hunter2!` were. */
+export function isPasswordLike(value: string): boolean {
+  return (
+    isOpaque(value) &&
+    /^[A-Z][a-z]{2,20}[_-]?\d{2,6}$|^\w{4,40}\d[!@#$%^&*?]{1,3}$|^[A-Za-z]{3,20}[!@#$%&*]\d{1,6}$/.test(value)
+  );
+}
+
 /** The words of an identifier are longer than the runs of one case in a generated text. */
 function changesOften(sample: string): boolean {
   const runs = sample.match(RUNS)?.length ?? 0;
@@ -71,7 +79,7 @@ export function isPlainSetting(value: string): boolean {
 }
 
 const SENTENCE_WORD =
-  /\b(?:an?|and|are|at|be|cannot|does|for|has|here|if|in|is|must|no|not|of|or|please|should|the|this|to|used|was|with|your)\b|passw|token|secret|[.:?]$/i;
+  /\b(?:an?|and|are|at|be|cannot|does|for|has|here|if|in|is|must|no|not|of|or|please|should|the|this|too?|used|was|with|your)\b|passw|token|secret|[.:?]$/i;
 
 /** Whether a text with spaces is a sentence or a label, and not a pass phrase. */
 export function isProse(value: string): boolean {

@@ -8,13 +8,13 @@ const SECRET =
   /(?:token|secret|passw(?:or)?d|passphrase|credentials?|authorization|cookie|(?:api|access|account|private|secret|signing|encryption|license|master|subscription)_?keys?|secret_key_base|access_key_id)(?:_?\d+|_value)?$/;
 const SECRET_VARIABLE = /_(?:KEY|PAT|PASS|PWD|AUTH|DSN)$|(?:^|_)(?:SECRET|PASSWORD|TOKEN)_/;
 const NOT_SECRET =
-  /(?:page|next|continuation|cancel|cancellation|progress|sync|start|stop|end|[eb]os|pad|unk)_?token$|(?:public|sort|cache|primary|foreign|partition|idempotency)_key$|_(?:file|path|dir|url|uri|name|var|env|type|mode|limit|length|size|count|budget|ttl|(?<!access_key_)id|override|endpoint|header|prefix)$/;
+  /(?:page|next|continuation|cancel|cancellation|progress|sync|start|stop|end|[eb]os|pad|unk|public_key)_?token$|(?:public|sort|cache|primary|foreign|partition|idempotency)_key$|_(?:file|path|dir|url|uri|name|var|env|type|mode|limit|length|size|count|budget|ttl|(?<!access_key_|(?:^|role_)secret_)id|override|endpoint|header|prefix)$/;
 const ID =
   /(?:^|_)(?:installation|install|account|account_user|user|organization|org|chatgpt_workspace|trace|x_request|oai_request|device|machine)_id$|^(?:cf_ray|traceparent|openai_organization|openai_project)$/;
 const PASSWORD =
   /(?:passw(?:or)?d|pass_?(?:phrase|code)|[a-z]_(?:pass|pwd?|pin)|(?:store|key|require|db|root|admin|user|ssh)pass|[a-z]{2}(?<!old|get)pwd?|masterauth|secure_string)(?:_?\d+|_value)?$/;
 const TELLING_WORD =
-  /token|secret|passw|cred(?:s|ential)|(?:^|_)(?:(?:api|app|auth)?keys?|auth|pass|pwd?|psk|pat|jwt|bearer|salt)(?:_|\d|$)/;
+  /token|secret|passw|cred(?:s|ential)|(?:^|_)(?:(?:api|app|auth)?keys?|auth|pass|pwd?|psk|pat|jwt|bearer|salt|community|hmac)(?:_|\d|$)/;
 
 const LONGEST_NAME = 200;
 

@@ -85,6 +85,29 @@ Your API key: §
 **Password:** §
 | password | § |
 API_TOKEN⇥§
+get a token https://example.com/?password=§&next=${'a'.repeat(300)}
+val dbPassword: String by lazy { "§" }
+NSString *const kAPIKey = @"§";
+local redis_password = [[§]]
+(def api-token "§")
+{db_password, <<"§">>},
+std::string const token{"§"};
+$cred = ConvertTo-SecureString "§" -AsPlainText -Force
+set -gx OPENAI_API_KEY §
+01 DB-PASSWORD PIC X(20) VALUE '§'.
+<string name="maps_api_key" translatable="false">§</string>
+snmp-server community § RO
+- ParameterKey: DBPassword⏎  ParameterValue: §
+ftp.login("ann", "§")
+DriverManager.getConnection(url, "ann", "§");
+@Value("${'$'}{db.password:§}")
+private_key_passphrase = <<EOT⏎§⏎EOT
+Password ....... §
+<param-name>password</param-name>⏎<param-value>§</param-value>
+await page.fill('#password', '§');
+?form=password%3D§%26user%3Dann
+secret_id     §
+htpasswd -nb ann §
 ␛[1mDB_PASSWORD␛[0m=§
 `
   .trim()
@@ -140,6 +163,36 @@ mysql -u root -p app_db
 url = "https://example.com/?token=" + token + "&v=2"
 PASS src/auth/token.test.ts
 y = W@x.data
+get a token https://example.com/app/a1b2c3d4
+return this.finishToken(types$1.dot)
+tokens = tokenizer.encode(text, add_special_tokens=False)
+def check_password(self, raw_password: str) -> bool:
+const PASSWORD_REGEX = /^(?=.*\d)(?=.*[a-z]).{8,}$/;
+ssh_authorized_keys: ~/.ssh/id_ed25519.pub
+token_type = "Bearer"
+ALTER TABLE users ADD COLUMN password_digest varchar(72);
+map.put("key1", "value1");
+import { useAuth0 } from '@auth0/auth0-react';
+credentials = service_account.Credentials.from_service_account_file("sa-prod1.json")
+secret: !Ref DatabaseSecret2
+auth required pam_unix.so try_first_pass nullok
+cookie = request.cookies.get("session_id")
+assert response.json()["token"] == expected_token1
+const keys = ['user1', 'user2'];
+auth0Domain: 'dev-tenant1.us.auth0.com'
+"integrity": "sha512-Zq7Lm2Xw9Rt4Vb6Nk1Hs8Jd3Fg5Pc0YaUeQi=="
+ok  	github.com/acme/auth	0.012s
+fn token(&self) -> Option<&Token> { self.tokens.get(self.pos) }
+except jwt.ExpiredSignatureError as e2:
+The password must contain at least 1 digit and 1 symbol.
+t('auth.password.label')
+Access-Control-Allow-Credentials: true
+KEY_F1 = 0x70
+passenger_id = "A1234567"
+keyword = "python3"
+tokenize("hello2world")
+commit 3f9a2c1d8b7e6a5f4c3d2e1f0a9b8c7d6e5f4a3b (HEAD -> fix/token-refresh2)
+password_file: /run/secrets/db_password
 write to test@example.com or Ann Lee <ann@mail.example.org>
 drwxr-xr-x 2 root root 4096 Jan  1 09:00 src
 `

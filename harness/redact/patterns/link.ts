@@ -13,7 +13,11 @@ export interface Candidate extends Literal {
   tie: Tie;
   /** How many words stand between the name and it. */
   distance: number;
+  isInList: boolean;
 }
+
+/** A word is judged by its start. Reading all of it, for each name inside it, would be quadratic. */
+export const LONGEST_CANDIDATE = 200;
 
 const COLOUR = String.raw`(?:\x1b|\\u001b|\\x1b|\\033)\[[\d;]{0,16}[mK]`;
 const BLANKS = new RegExp(String.raw`(?:[ \t]{1,200}|\\{1,4}t|${COLOUR}){0,8}`, 'y');
@@ -21,14 +25,14 @@ const BLANKS = new RegExp(String.raw`(?:[ \t]{1,200}|\\{1,4}t|${COLOUR}){0,8}`, 
 const LINE_BREAK = /(?:\r?\n|(?:\\{1,4}r)?\\{1,4}n)[+-]?(?=\s|\\)|\r?\n|\\{1,4}n/y;
 /** What closes the string, the index or the emphasis that a name stands in. */
 const CLOSERS = new RegExp(String.raw`(?:${COLOUR}|\\{0,7}["'\x60]|[\])]|\*\*|&quot;){0,4}`, 'y');
-/** An assignment, a comparison or a default, with YAML's mark for a value on the next line. */
+/** An assignment, a comparison or a default, with the mark of YAML or a heredoc for a value on the next line. */
 const OPERATOR =
-  /(?:[!=]==?|:=|=>|<-|\?=|\|\|=?|\?\?=?|:-(?=[^\s}]{1,200}\})|[:=])(?:\*\*(?= )| [|>][+-]?(?=\r?\n|\\n))?/y;
+  /(?:[!=]==?|:=|=>|<-|\?=|\|\|=?|\?\?=?|:-(?=[^\s}]{1,200}\})|[:=]|%3D)(?:\*\*(?= )| (?:[|>][+-]?|<<[~-]?'?[A-Z]{2,12}'?)(?=\r?\n|\\n))?/y;
 /** `${NAME:-`, after which a shell or Compose has the default. */
 const DEFAULT_OF_VARIABLE = /\$\{\w{1,100}:?[-=]/y;
 /** Signs that tie nothing, C#'s accessors, and the dashes of a flag such as `--value`. */
 const PUNCTUATION =
-  /\{ get; (?:\w{3,4}; )?\}|\{(?=["'])|[,()[\]<>|&*?!\u2502\u2192]|-+>?(?=\s)|--(?=[a-z]{2,12}[ =])|\\(?=\r?\n)/y;
+  /\{ get; (?:\w{3,4}; )?\}|\{(?= ?(?:return )?["'])|[,()[\]<>|&*?!\u2502\u2192]|(?:-{1,80}>?|\.{3,80})(?=\s)|--(?=[a-z]{2,12}[ =])|\\(?=\r?\n)/y;
 /** What may follow an `=` at once and still be no part of a value. */
 const NO_VALUE_START = /["'`<[\r\n]|\(["']/y;
 const WORD = /[\w$.][\w$.@-]{0,100}(?:::\w{1,40}){0,4}/y;
@@ -41,7 +45,9 @@ const OTHER_NAME = /[\w.-]{1,100}(?::(?=\s|$|\\[nr]|["'])| {0,40}=(?![=\s]*$|=))
 const AFTER_OTHER_NAME = /[ \t]{0,8}(?::(?!\/)|=>)/y;
 /** The member that holds the value when the name is itself a value: `name: X` and `value: …`, `<key>` and `<string>`. */
 const VALUE_AFTER =
-  /(?=[\\"'`\]<:,\r\n])(?:(?![{,\s"'<](?:name|key)[\\"']{0,8}\s?[:=>]|\/>|\n\s{0,40}- )[^};]){0,160}?(?:(?:(?<![\w-])value|Value|(?<![\w-])default)[\\"']{0,8}(?= {0,40}[:=])|(?<=<)(?:value|string)(?=>))/y;
+  /(?=[\\"'`\]<:,\r\n])(?:(?![{,\s"'<](?:name|key)[\\"']{0,8}\s?[:=>]|\/>|\n\s{0,40}- )[^};]){0,160}?(?:(?:(?<![\w-])value|Value|(?<![\w-])default)[\\"']{0,8}(?= {0,40}[:=])|(?<=<)(?:(?:\w{1,20}-)?value|string)(?=>))/y;
+/** The end of a tag that has the name in an attribute, and the value as its text. */
+const TAG_END = /["'](?: [\w:-]{1,40}="[^"<>\n]{0,100}"){1,8}(?=>[^<\s])/y;
 /** The same with the value first. It matches at the start of the name. */
 const VALUE_BEFORE = /(?<=\bvalue["']?()(?:=|: ?)"[^"\n]{1,400}",? {1,8}"?(?:name|key|id)"?(?:=|: ?)")/diy;
 
@@ -72,7 +78,7 @@ export function* candidatesAfter(text: string, name: string, nameEnd: number): G
   const closed = nameEnd + lengthAt(CLOSERS, text, nameEnd);
   yield* walk(text, closed, name, text.slice(Math.max(0, nameStart - 8), nameStart), closed > nameEnd);
 
-  const after = lengthAt(VALUE_AFTER, text, nameEnd);
+  const after = lengthAt(VALUE_AFTER, text, nameEnd) || lengthAt(TAG_END, text, nameEnd);
   const member = after > 0 ? nameEnd + after : matchAt(VALUE_BEFORE, text, nameStart)?.indices?.[1]?.[0];
   if (member !== undefined) yield* walk(text, member, 'value', text[member] === '>' ? '<' : ' ', false);
 }
@@ -99,11 +105,12 @@ function* walk(
     const wordEnd = at + (quoted ? 0 : lengthAt(WORD, text, at));
     const isCall = wordEnd > at && !startsValue(text, at, way) && lengthAt(OPENS_CALL, text, wordEnd) > 0;
     if (!isCall) {
-      const literal = quoted ?? readBare(text, at, !/(?:^|\n[+-]?|export )$/.test(before));
-      yield { ...literal, distance: way.distance, tie: tieOf(literal, way) };
+      const isInList = !/(?:^|\n[+-]?|export )$/.test(before);
+      const literal = quoted ?? readBare(text, at, isInList, LONGEST_CANDIDATE);
+      yield { ...literal, isInList, distance: way.distance, tie: tieOf(literal, way) };
     }
-    // A sentence ends at its full stop, and a statement at any sign that is not known here.
-    if (!quoted && (wordEnd === at || text[wordEnd - 1] === '.')) return;
+    // A sentence ends at its full stop, and a statement at any sign that is not known here. A URL has its own rules.
+    if (!quoted && (wordEnd === at || text[wordEnd - 1] === '.' || text.startsWith('://', wordEnd))) return;
     at = quoted?.next ?? wordEnd;
     way.distance++;
     way.signs = '';
@@ -120,7 +127,7 @@ function skipSign(text: string, at: number, way: Way): number | undefined {
   };
   if (at >= text.length) return undefined;
   if (lengthAt(LINE_BREAK, text, at) > 0) {
-    const goesOn = /[:=(,>|\\-]$/.test(signs) && !(signs === '=' && isTight);
+    const goesOn = /[:=(,>|\\-]$|<</.test(signs) && !(signs === '=' && isTight);
     return goesOn ? pass(LINE_BREAK, '\n') : undefined;
   }
   if (startsValue(text, at, way)) return pass(DEFAULT_OF_VARIABLE, ':-');
@@ -159,7 +166,7 @@ function tieOf({ isQuoted }: Literal, { name, before, isClosed, signs, distance,
     (/^(?:--|x-)/i.test(name) && /^:?$/.test(signs) && !isClosed) ||
     (signs === '' && isVariable && /(?:ENV|set|setx|setenv) $/.test(before));
   if (isSetting) return 'setting';
-  if (/[:=]|<-|\|\||\?\?/.test(signs)) return /[,([]/.test(signs) ? 'near' : 'assigned';
+  if (/[:=]|%3D|<-|\|\||\?\?/.test(signs)) return /[,([]/.test(signs) ? 'near' : 'assigned';
   // `PASSWORD 'x'`, `setPassword("x")` and `setHeader("X-Api-Key", "x")`.
   const isArgument =
     signs === ',' ? isClosed && /\(\\{0,7}["']$/.test(before) : !isClosed && /^[({]?$/.test(signs);

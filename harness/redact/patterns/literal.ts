@@ -17,7 +17,9 @@ const LONGEST_QUOTED = 8192;
 const BARE_END =
   /[\s\p{Cc}]|\\+(?:[nrt"'`\s]|u00|x1b|$)|<[/b]r?\b|<\/|&quot;|["'`](?![A-Za-z\d])|(?<![A-Za-z\d])["'`]/gu;
 /** In `Pwd=abc;Database=d`, `?token=abc&page=2` and `{token:abc,user:x}`, the value ends before the next name. */
-const NEXT_NAME = /[;,&](?:amp;)?[A-Za-z_][\w-]{0,40}[=:]|;[A-Z][a-z]+$|\\u0026/;
+const NEXT_NAME =
+  /[;,&](?:amp;)?[A-Za-z_][\w-]{0,40}[=:]|;[A-Z][a-z]{1,40}(?![^\s"'])|\\u0026|%26\w{1,40}%3D/;
+const END_IN_LIST = new RegExp(`${BARE_END.source}|(?<=[^])(?:${NEXT_NAME.source})`, 'gu');
 const BRACKETS: Record<string, string> = { ')': '(', ']': '[', '}': '{', '>': '<' };
 
 /** The quoted literal that starts at a place, if there is one. */
@@ -44,14 +46,13 @@ export function readQuoted(text: string, at: number): Literal | undefined {
 }
 
 /**
- * The word that starts at a place, whatever signs it holds. With `isInList`, it is one of several pairs of a name
- * and a value that no white space need part.
+ * The word that starts at a place, whatever signs it holds, or its first `most` characters. With `isInList`, it is
+ * one of several pairs of a name and a value that no white space need part.
  */
-export function readBare(text: string, start: number, isInList: boolean): Literal {
-  const next = matchAt(BARE_END, text, start)?.index ?? text.length;
-  const word = text.slice(start, next);
-  const cut = isInList ? word.search(NEXT_NAME) : -1;
-  return { start, value: withoutPunctuation(cut > 0 ? word.slice(0, cut) : word), next, isQuoted: false };
+export function readBare(text: string, start: number, isInList: boolean, most = Infinity): Literal {
+  const rest = text.slice(start, start + most);
+  const length = matchAt(isInList ? END_IN_LIST : BARE_END, rest, 0)?.index ?? rest.length;
+  return { start, value: withoutPunctuation(rest.slice(0, length)), next: start + length, isQuoted: false };
 }
 
 /** Takes off the end of a sentence or a statement, and brackets that were opened before the word. */

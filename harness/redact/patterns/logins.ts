@@ -1,4 +1,4 @@
-import { isOpaque, isRandom } from '../looks.ts';
+import { isOpaque, isPasswordLike, isRandom } from '../looks.ts';
 import { isPrivateSetting } from '../settings.ts';
 import { eachMatch, encodedSpanAt, matchAt, spanAt, startsWord, type Span } from '../span.ts';
 import { readBare, readQuoted } from './literal.ts';
@@ -8,14 +8,15 @@ export function findLogins(text: string, found: Span[]): void {
   if (text.includes('@')) findUserAndPassword(text, found);
   findSchemes(text, found);
   findCommandPasswords(text, found);
+  findLoginCalls(text, found);
   if (!text.includes('=')) return;
   findQueryValues(text, found);
   findConfigTables(text, found);
 }
 
-/** A password that was not encoded may hold a `/`, which a port and a path after the host must not be taken for. */
+/** A password that was not encoded may hold a `#` or a `/`, which a port and a path after the host must not be taken for. */
 const IN_URL =
-  /:(?:\\{0,2}\/){2}([^\s/\\?#"'`<>]{1,2048}|[\w.-]{0,64}:(?!\d{1,5}[/?#])[^\s"'`<>\\@]{1,256})@/g;
+  /:(?:\\{0,2}\/){2}([\w.-]{0,64}:(?!\d{1,5}[/?#])[^\s/"'`<>\\]{1,256}|[^\s/\\?#"'`<>]{1,2048}|[\w.-]{0,64}:(?!\d{1,5}[/?#])[^\s"'`<>\\@]{1,256})@/g;
 /** Go's `user:password@tcp(host)`, Oracle's `user/password@db`, and a URL that lacks its scheme. */
 const WITHOUT_SCHEME = /@(?<=(?:^|[\s"'=(:])\w{1,64}[:/]([^\s"'`/:]{4,256})@)(?:(tcp\(|unix\()|[\w/(])/g;
 
@@ -62,7 +63,7 @@ const BEFORE_PASSWORD = new RegExp(
     String.raw`redis-cli${ARGUMENTS} -a `,
     String.raw`ldap[a-z]{3,6}${ARGUMENTS} -w ?`,
     String.raw`(?:curl|smbclient)${ARGUMENTS} (?:-[uU] ?|--(?:proxy-)?user[ =])['"]?[\w.@\\-]{1,100}[:%]`,
-    String.raw`htpasswd -\w{0,4}b\w{0,4} \S{1,200} \S{1,100} `,
+    String.raw`htpasswd -(?=\w{0,4}b)(?:\w{0,4}n\w{0,4}|\w{1,8} \S{1,200}) \S{1,100} `,
     String.raw`echo (?:-n )?(?:['"]?\w{1,32}:)?(?=[^\n|]{1,200}\| ?(?:sudo -S|(?:sudo )?chpasswd|[^\n|]{0,200}--(?:password-stdin|with-token)))`,
     String.raw`IDENTIFIED (?:WITH \w{1,40} )?BY |identified (?:with \w{1,40} )?by (?=')`,
     String.raw`net user \S{1,100} (?![/*])`,
@@ -76,9 +77,23 @@ const BEFORE_PASSWORD = new RegExp(
 function findCommandPasswords(text: string, found: Span[]): void {
   eachMatch(BEFORE_PASSWORD, text, () => {
     const at = BEFORE_PASSWORD.lastIndex;
-    const { start, value } = readQuoted(text, at) ?? readBare(text, at, false);
+    const { start, value, next } = readQuoted(text, at) ?? readBare(text, at, false);
+    BEFORE_PASSWORD.lastIndex = next;
     if (value.length >= 3 && (!/^[$<{%-]/.test(value) || isRandom(value)))
       found.push(spanAt(start, value, 'secret'));
+  });
+}
+
+/** A call that logs in, up to a literal that follows another argument: `ftp.login("ann", "…")`. */
+const LOGIN_CALL =
+  /(?:[Ll]og[IiOo]n|[Ss]ign_?[Ii]n|onnect(?:ion)?|uthenticate|bind_s|PDO|mysqli)\((?=((?:[^(),\n]{1,200}, ?){1,5}[^(),\n]{1,200})\))/g;
+
+function findLoginCalls(text: string, found: Span[]): void {
+  eachMatch(LOGIN_CALL, text, ({ 0: call, 1: list = '', index }) => {
+    eachMatch(/, ?["']([^"']+)["']/g, list, ({ 0: argument, 1: value = '', index: at }) => {
+      const start = index + call.length + at + argument.length - value.length - 1;
+      if (isRandom(value) || isPasswordLike(value)) found.push(spanAt(start, value, 'secret'));
+    });
   });
 }
 

@@ -1,16 +1,17 @@
 import { isMasked } from '../../protocol/placeholders.ts';
-import { isCommonWord, isOpaque, isPathOrUrl, isProse, isRandom, SCHEME } from '../looks.ts';
+import { isCommonWord, isOpaque, isPasswordLike, isPathOrUrl, isProse, isRandom, SCHEME } from '../looks.ts';
 import { classOfName, toSnakeCase, type NameClass } from '../names.ts';
 import { eachMatch, encodedSpanAt, matchAt, spanAt, type Span } from '../span.ts';
 import { findColumn } from './columns.ts';
-import { candidatesAfter, type Candidate } from './link.ts';
+import { candidatesAfter, LONGEST_CANDIDATE, type Candidate } from './link.ts';
+import { readBare } from './literal.ts';
 
 // One rule finds a secret in any language or file format: a secret's name, then the first literal behind it that
 // could be its value. The looser the tie between them, the more the literal has to look like a secret.
 
 // The search starts at a telling part of the name, which is far rarer than `=` or `:`.
 const NAME_END =
-  /(?:token|sec(?:ret|urestring)|pass|pw|key|cred|auth|cookie|jwt|psk|salt|_pat|_pin|_dsn|cf-ray|traceparent|(?:tion|stall|count|user|quest|race|org)[ _-]?id)[\w-]{0,40}/gi;
+  /(?:token|sec(?:ret|urestring)|pass|pw|key|cred|auth|cookie|jwt|psk|salt|community|hmac|_pat|_pin|_dsn|cf-ray|traceparent|(?:tion|stall|count|user|quest|race|org)[ _-]?id)[\w-]{0,40}/gi;
 /** The whole name, without an escape or a colour code before it. */
 const NAME =
   /(?<=(?:\\[nrt]|\[[\d;]{0,16}[mK]|(?<![\w-]))((?:(?:request|trace|account|api|access|secret|private|license) )?[\w-]{1,100}?))/iy;
@@ -35,14 +36,13 @@ export function findNamedValues(text: string, found: Span[]): void {
     if (nameClass !== 'key' && nameClass !== 'id') findColumn(text, nameEnd - name.length, nameEnd, found);
     const isSetting = matchAt(AT_LINE_START, text, nameEnd - name.length) !== null;
     for (const candidate of candidatesAfter(text, name, nameEnd)) {
-      // A long word is not read again for each name inside it.
-      NAME_END.lastIndex = Math.max(NAME_END.lastIndex, candidate.next - 200);
       const literal = whole(text, candidate, isSetting && nameClass === 'password');
       if (literal.value !== '' && isMasked(literal.value)) return;
       const fillsLine = isSetting && matchAt(LINE_END, text, literal.next) !== null;
       if (!isSecret(literal, name, nameClass, fillsLine)) continue;
       const isInUrl = /[?&]/.test(text[nameEnd - name.length - 1] ?? '');
-      const { start, value } = literal;
+      const isCut = !literal.isQuoted && literal.next - candidate.start >= LONGEST_CANDIDATE;
+      const { start, value } = isCut ? readBare(text, literal.start, literal.isInList) : literal;
       found.push(
         isInUrl ? encodedSpanAt(start, value) : spanAt(start, value, nameClass === 'id' ? 'id' : 'secret'),
       );
@@ -60,6 +60,7 @@ function cachedClassOf(name: string): NameClass | undefined {
 
 function findCookies(text: string, at: number, found: Span[]): void {
   const { 0: all = '', 1: cookies } = matchAt(COOKIES, text, at) ?? [];
+  NAME_END.lastIndex += all.length;
   if (cookies && cookies.length >= 6) found.push(spanAt(at + all.length - cookies.length, cookies, 'secret'));
 }
 
@@ -84,7 +85,7 @@ function findNextLines(text: string, end: number, first: string, found: Span[]):
 
 /** `$NAME`, `${…}`, `$(…)`, `{{…}}`, `%s`, `<…>`, a flag, and what follows a quote that in truth closed a string. */
 const REFERENCE =
-  /^\$(?:[A-Z][A-Z\d_]*|[a-z_]+\d?|[a-z]+(?:[A-Z][a-z]+)+|\d)(?![\w!@#%^&*])|[$#]\{|\$\(|^\{|^%(?:\(|\w+%|[sdvq]\b)|^<.*>$|^--?[a-z][a-z-]*(?:=|$)|^\s|^[+,;)\]}.](?:\s|$|[+,;)\]}])|\s\+\s?$/;
+  /^\$(?:[A-Z][A-Z\d_]*|[a-z_]+\d?|[a-z]+(?:[A-Z][a-z]+)+|\d)(?![\w!@#%^&*])|[$#]\{|\$\(|^\{(?![^{}[(\s]*\d[^{}\s]*\}$)|^%(?:\(|\w+%|[sdvq]\b)|^<.*>$|^--?[a-z][a-z-]*(?:=|$)|^\s|^[+,;)\]}.](?:\s|$|[+,;)\]}])|\s\+\s?$/;
 /** `process.env.TOKEN`, `opts?.token`, `self->token`, `Token::Word`, `!token`, and a call. */
 const EXPRESSION =
   /^[!*&@:]*[A-Za-z_$][\w$]*(?:(?:[?!]?\.|->|::)[A-Za-z_$][a-zA-Z_$]*\d?)+[!?]?(?:$|[([,;)])|^[\w$.]+[([].*[)\]]$|^[\w$.]+[([]$/;
@@ -101,7 +102,7 @@ const NAME_WORD =
 /** Source code is full of `token = next()` and `password: string`, so the literal has to look like a value. */
 function isSecret(literal: Candidate, name: string, nameClass: NameClass, fillsLine: boolean): boolean {
   const { isQuoted, tie, distance } = literal;
-  const value = literal.value.slice(0, 200);
+  const value = literal.value.slice(0, LONGEST_CANDIDATE);
   if (value.length < 4 || REFERENCE.test(value) || PATTERN.test(value) || isPathOrUrl(value)) return false;
   if (!isQuoted && EXPRESSION.test(value) && !isRandom(value.split(/[([]/)[0]!)) return false;
   if (nameClass === 'id') return value.length >= 12 && distance === 0 && isOpaque(value);
@@ -110,6 +111,7 @@ function isSecret(literal: Candidate, name: string, nameClass: NameClass, fillsL
   if (nameClass === 'key')
     return tie !== 'near' && value.length >= 12 && isRandom(value) && !/[/:].*[./:]/.test(value);
   if (tie === 'near') {
+    if (isPasswordLike(value)) return isQuoted || distance <= 2;
     // A commit's id often follows a few words about a password.
     if (distance > 1 && /^(?:[\da-f]{7,12}|[\da-f]{40})$/.test(value)) return false;
     return nameClass === 'password' && !isQuoted && distance <= 1 && !/^[a-z]+\d$/.test(value)
@@ -120,7 +122,12 @@ function isSecret(literal: Candidate, name: string, nameClass: NameClass, fillsL
   const isPlainEnough = nameClass !== 'vague' || tie === 'setting';
   const isChosen =
     isOpaque(value) && (isQuoted || tie === 'setting' || fillsLine || !/token|secret|key|pass/i.test(value));
-  if (isRandom(value) || (isChosen && (isPlainEnough || /^(?:token|pass|pwd?)$/i.test(name)))) return true;
+  if (
+    isRandom(value) ||
+    (isQuoted && isPasswordLike(value)) ||
+    (isChosen && (isPlainEnough || /^(?:token|pass|pwd?)$/i.test(name)))
+  )
+    return true;
   if (!isPlainEnough || !(isQuoted || tie === 'setting' || (fillsLine && /^[a-z\d -]{6,}$/.test(value))))
     return false;
 

@@ -28,7 +28,7 @@ const FIELDS = new Map<string, Volatility>(
     platformOs: 'host',
     platformFamily: 'host',
     cliVersion: 'host',
-    'readState.revision': 'opaque',
+    revision: 'opaque',
     // A cursor into a list of threads holds a time.
     nextCursor: 'opaque',
     backwardsCursor: 'opaque',

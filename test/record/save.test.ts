@@ -98,16 +98,26 @@ t.test('a new notification adds one line', async (t) => {
   );
 });
 
-t.test("real Codex says the same twice, and a command's wait is kept", async (t) => {
+t.test('real Codex says the same twice, and a change leaves the cursors of other lines alone', async (t) => {
   const file = join(folder(t), 'tape.jsonl');
-  const script = [{ steps: [{ run: 'sleep 0.6; echo done' }, { say: 'Done' }] }];
-  for (const status of ['new', 'unchanged']) {
+  const script = [{ when: 'Wait', steps: [{ run: 'sleep 0.6; echo done' }, { say: 'Done' }] }];
+  const record = async (limit) => {
     const stage = await stageFor(t, { script });
-    await (await connect(stage)).ask('Wait', { sandbox: 'danger-full-access' });
-    t.equal(await saveRecording(file, (await stage.finish()).recording), status);
-  }
+    const codex = await connect(stage);
+    await codex.ask('Wait', { sandbox: 'danger-full-access' });
+    const { backwardsCursor } = await codex.request('thread/list');
+    await codex.request('thread/list', { cursor: backwardsCursor, sortDirection: 'asc', limit });
+    return saveRecording(file, (await stage.finish()).recording);
+  };
+  t.same([await record(5), await record(5)], ['new', 'unchanged']);
   const [started, completed] = readRecording(file).processes[0].entries.filter(
     ({ frame }) => frame?.params?.item?.type === 'commandExecution',
   );
-  t.ok(completed.t - started.t >= 0.3, `${completed.t - started.t} s`);
+  t.ok(completed.t - started.t >= 0.3, "a command's wait is kept");
+
+  const contents = () => linesOf(file).map((line) => line.replace(/,"_t":[\d.]+}$/, ''));
+  const before = contents();
+  t.equal(await record(6), 'updated');
+  const changed = contents().filter((line) => !before.includes(line) && !line.includes('outputDelta'));
+  t.same(changed, [before.find((line) => line.includes('"limit":5')).replace('"limit":5', '"limit":6')]);
 });

@@ -1,10 +1,8 @@
 import { diffArrays } from 'diff';
 import { itemIdOf } from '../../protocol/ids.ts';
-import { volatilityOf } from '../../protocol/volatile.ts';
 import type { RecordedProcess } from '../../recording/format.ts';
-import { contentOf } from '../../recording/write.ts';
 import { groupBy } from '../../wire/group.ts';
-import { stringifyJson } from '../../wire/json.ts';
+import { saysTheSame } from './made-up.ts';
 import { racesIn } from './races.ts';
 
 type Entry = RecordedProcess['entries'][number];
@@ -46,7 +44,7 @@ export function followEarlier(earlier: RecordedProcess, fresh: RecordedProcess):
     const added = old || wait > JITTER_S ? wait : 0;
     previous = Math.round((previous + (keepsTime ? oldWait : added)) * 1000) / 1000;
     if (old) shift = previous - timeOf(old);
-    return { ...(old && textOf(old) === textOf(entry) ? old : entry), t: previous };
+    return { ...(old && saysTheSame(old, entry) ? old : entry), t: previous };
   });
   return { ...fresh, entries };
 }
@@ -89,14 +87,6 @@ function shapeOf(entry: Entry): string {
   const { id, method, params } = entry.frame;
   const { name, threadId, status } = (params ?? {}) as Record<string, unknown>;
   return JSON.stringify([entry.kind, id, method, threadId, name, status, itemIdOf(entry.frame)]);
-}
-
-/** A line without the time at which Codex sent it, which counts the client's requests so far and so can race. */
-function textOf(entry: Entry): string {
-  const fields = Object.entries(contentOf(entry));
-  return stringifyJson(
-    fields.map(([key, value]) => [key, volatilityOf([key]) === 'clock' ? 0 : (value ?? null)]),
-  );
 }
 
 function isAbout(one: number, other: number): boolean {

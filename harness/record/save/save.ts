@@ -2,13 +2,12 @@ import { existsSync, statSync } from 'node:fs';
 import { messagesOf } from '../../conversation/conversation.ts';
 import { codeOf } from '../../errors.ts';
 import { isNoise } from '../../protocol/order.ts';
-import { ticksPerSecond, volatilityOf } from '../../protocol/volatile.ts';
 import type { Entry, RecordedProcess, Recording } from '../../recording/format.ts';
 import { readRecording } from '../../recording/read.ts';
-import { contentOf, writeRecording } from '../../recording/write.ts';
-import { mapJson, stringifyJson, typeOf, type Json } from '../../wire/json.ts';
-import type { Path } from '../../wire/path.ts';
+import { writeRecording } from '../../recording/write.ts';
+import { stringifyJson } from '../../wire/json.ts';
 import { followEarlier } from './follow.ts';
+import { saysTheSame, withEarlierTokens } from './made-up.ts';
 import { steadyTimes } from './steady.ts';
 
 export type SaveStatus = 'new' | 'updated' | 'unchanged';
@@ -18,26 +17,28 @@ export type SaveStatus = 'new' | 'updated' | 'unchanged';
  * Otherwise only the lines that differ change.
  */
 export async function saveRecording(file: string, recording: Recording): Promise<SaveStatus> {
-  const existed = existsSync(file);
+  const status = existsSync(file) ? 'updated' : 'new';
   // The real model's pace is worth keeping, and it never says the same twice.
-  const isLive = recording.processes.some(({ meta }) => meta.live);
-  const earlier = isLive ? [] : earlierProcesses(file);
-  if (saysTheSame(earlier, recording)) return 'unchanged';
-
-  const processes = recording.processes.map((process, index) =>
-    isLive ? process : follow(earlier[index], steadyTimes(process)),
-  );
+  const processes = recording.processes.some(({ meta }) => meta.live)
+    ? recording.processes
+    : update(file, recording);
+  if (!processes) return 'unchanged';
   await writeRecording(file, { ...recording, processes });
-  return existed ? 'updated' : 'new';
+  return status;
 }
 
 /** Whether `saveRecording` would leave the file as it is. */
 export function isSaved(file: string, recording: Recording): boolean {
-  return saysTheSame(earlierProcesses(file), recording);
+  return update(file, recording) === undefined;
 }
 
-function follow(earlier: RecordedProcess | undefined, fresh: RecordedProcess): RecordedProcess {
-  return earlier ? followEarlier(earlier, fresh) : fresh;
+/** The processes to write, or `undefined` if the file says the same already. */
+function update(file: string, { processes }: Recording): RecordedProcess[] | undefined {
+  const earlier = earlierProcesses(file);
+  const fresh = withEarlierTokens(earlier, processes.map(steadyTimes));
+  const isSame = earlier.length > 0 && earlier.length === fresh.length;
+  if (isSame && fresh.every((process, index) => isSameProcess(earlier[index]!, process))) return undefined;
+  return fresh.map((process, index) => (earlier[index] ? followEarlier(earlier[index], process) : process));
 }
 
 function earlierProcesses(file: string): RecordedProcess[] {
@@ -50,41 +51,29 @@ function earlierProcesses(file: string): RecordedProcess[] {
   }
 }
 
-/** Every line must be equal, but for jitter, races, the values that Codex makes up and how output was cut up. */
-function saysTheSame(earlier: RecordedProcess[], { processes }: Recording): boolean {
-  if (earlier.length === 0 || earlier.length !== processes.length) return false;
-  return processes.every((process, index) => {
-    const old = withoutOutputDeltas(earlier[index]!);
-    const fresh = withoutOutputDeltas(steadyTimes(process));
-    if (stringifyJson(old.meta) !== stringifyJson(fresh.meta)) return false;
-    if (old.entries.length !== fresh.entries.length) return false;
-    return followEarlier(old, fresh).entries.every((entry, at) => isSameLine(old.entries[at]!, entry));
-  });
-}
-
-/** Whether and in which parts a command's output is streamed is chance. The completed item holds all of it. */
-function withoutOutputDeltas(process: RecordedProcess): RecordedProcess {
-  if (!process.entries.some((entry) => entry.kind === 'server' && isNoise(entry.frame))) return process;
-  const dropped = new Set<Entry>(
-    messagesOf(process).flatMap(({ entry, item }) => (isNoise(entry.frame) && item?.completed ? entry : [])),
-  );
-  return { ...process, entries: process.entries.filter((entry) => !dropped.has(entry)) };
-}
-
-function isSameLine(old: Entry, fresh: Entry): boolean {
-  const [one, other] = [old, fresh].map((entry) => stringifyJson(contentOf(entry)));
-  return old.t === fresh.t && (one === other || withoutMadeUp(old) === withoutMadeUp(fresh));
-}
-
-function withoutMadeUp(entry: Entry): string {
-  return stringifyJson(
-    entry.kind === 'server' ? mapJson(entry.frame, { leaf: comparedPart }) : contentOf(entry),
+/** Every line must be equal, but for jitter, races and the values that Codex makes up. */
+function isSameProcess(earlier: RecordedProcess, fresh: RecordedProcess): boolean {
+  const [old, now] = [withoutChanceLines(earlier), withoutChanceLines(fresh)];
+  if (stringifyJson(old.meta) !== stringifyJson(now.meta) || old.entries.length !== now.entries.length)
+    return false;
+  return followEarlier(old, now).entries.every(
+    (entry, at) => entry.t === old.entries[at]!.t && saysTheSame(entry, old.entries[at]!),
   );
 }
 
-/** Of a value that Codex makes up, only the type or the unit counts. The host's values hold the version. */
-function comparedPart(value: Json, path: Path): Json {
-  const volatility = volatilityOf(path) ?? 'host';
-  if (volatility === 'clock' && typeof value === 'number') return ticksPerSecond(value);
-  return volatility === 'host' ? value : typeOf(value);
+/**
+ * Whether and in which parts a command's output is streamed is chance, and its completed item holds all of it.
+ * So are the places of the notes that say how the frames of two servers took turns.
+ */
+function withoutChanceLines(process: RecordedProcess): RecordedProcess {
+  const hasDeltas = process.entries.some((entry) => entry.kind === 'server' && isNoise(entry.frame));
+  const deltas = new Set<Entry>(
+    hasDeltas
+      ? messagesOf(process).flatMap(({ entry, item }) =>
+          isNoise(entry.frame) && item?.completed ? entry : [],
+        )
+      : [],
+  );
+  const isChance = (entry: Entry) => deltas.has(entry) || (entry.kind === 'note' && 'sequence' in entry.note);
+  return { ...process, entries: process.entries.filter((entry) => !isChance(entry)) };
 }

@@ -1,4 +1,5 @@
 import { OUTPUT_FIELD, reportsOutput } from '../protocol/command-output.ts';
+import { roleOf } from '../protocol/roles.ts';
 import type { RecordedProcess, Recording } from '../recording/format.ts';
 import { versionOf } from '../recording/version.ts';
 import { stringifyJson } from '../wire/json.ts';
@@ -36,7 +37,7 @@ function askedForIn({ processes }: Recording): (value: string) => boolean {
 /** A command's output is null on a side on which other commands have theirs. */
 function isLostOutput({ method, path, changes }: Drift, before: Recording, after: Recording): boolean {
   const [change] = changes ?? [];
-  if (!change || method === 'item/started' || !path?.endsWith(`.${OUTPUT_FIELD}`)) return false;
+  if (!change || roleOf(method) === 'item-started' || !path?.endsWith(`.${OUTPUT_FIELD}`)) return false;
   if (change.before === null) return typeof change.after === 'string' && hasOutput(before);
   return change.after === null && hasOutput(after);
 }

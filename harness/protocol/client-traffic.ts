@@ -42,27 +42,38 @@ export const VOLATILE_CLIENT_FIELDS: { method: string; path: Path }[] = [
 
 /** What one client does by chance, so that its recordings cannot hold it to that. */
 export interface Allowances {
-  /** It does not wait for its reads or its last requests, nor for an ephemeral thread beside a lasting one. */
-  worksInBackground: boolean;
+  /** It does not wait for its reads, nor for its last requests. */
+  readsInBackground: boolean;
+  /** It does not wait for an ephemeral thread beside a lasting one, on which it makes a title. */
+  threadsInBackground: boolean;
   /** The methods that it sends only if it lives long enough. */
   background: string[];
   /** The defaults that it spells out or not. */
   defaults: { method: string; path: Path; value: string }[];
 }
 
-export const NO_ALLOWANCES: Allowances = { worksInBackground: false, background: [], defaults: [] };
+export const NO_ALLOWANCES: Allowances = {
+  readsInBackground: false,
+  threadsInBackground: false,
+  background: [],
+  defaults: [],
+};
 
 /** By the `clientInfo.name` of the handshake. */
-export const ALLOWANCES = new Map<unknown, Allowances>([
+export const ALLOWANCES = new Map<unknown, Partial<Allowances>>([
   [
     'codex-tui',
     {
-      worksInBackground: true,
-      // It makes a title on an ephemeral thread, and marks a thread as read after a turn.
+      readsInBackground: true,
+      threadsInBackground: true,
       background: ['thread/name/set', 'thread/readState/update'],
       // It sends this once the reads of its start have been answered.
       defaults: [{ method: 'turn/start', path: ['params', 'serviceTier'], value: 'default' }],
     },
+  ],
+  [
+    '@agentclientprotocol/codex-acp',
+    { threadsInBackground: true, background: ['thread/name/set', 'skills/list'] },
   ],
 ]);
 

@@ -31,7 +31,7 @@ export function* sightingsIn(recordings: Recording[]): Generator<Sighting> {
 
 /** A recording that starts after the handshake may hold anything. */
 function apiOf(messages: Message[]): ApiName {
-  const handshakes = messages.filter(({ kind, method }) => kind === 'request' && method === 'initialize');
+  const handshakes = messages.filter(({ kind, role }) => kind === 'request' && role === 'handshake');
   const optsIn = ({ entry }: Message) =>
     valueAt(entry.frame, 'params', 'capabilities', 'experimentalApi') === true;
   return handshakes.length === 0 || handshakes.some(optsIn) ? 'experimental' : 'stable';

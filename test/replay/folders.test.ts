@@ -31,6 +31,7 @@ const DIRECTORIES = [
   ],
   ['/home/user', [homedir()], ['/', PROJECT]],
   ['/home/user/work/monorepo', ['/srv/checkout', '/opt/monorepo'], ['/', '/etc', PROJECT]],
+  ['/workspace-2', ['/tmp/run-Z9y8X7', '/srv/fixtures'], ['/', '/etc', '/tmp', PROJECT]],
   ['/etc', ['/etc'], ['/', '/usr', '/srv/checkout']],
 ];
 

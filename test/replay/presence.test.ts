@@ -58,10 +58,13 @@ t.test('a read is required once, however often it was recorded', async (t) => {
   }
 });
 
-t.test("the TUI's background work may be absent, and so may a golden's reads", async (t) => {
+t.test("a known client's background work may be absent, and so may a golden's reads", async (t) => {
   const named = lines.call(5, 'thread/name/set', { threadId: uuid(1), name: 'Title' });
   t.equal(missing({ after: [...READ, ...TITLE, ...named] }, { client: 'codex-tui' }), undefined);
   t.equal(missing({ after: lines.turn(3, 1, 'more') }, { client: 'codex-tui' }), 'turn/start');
+  const acp = { client: '@agentclientprotocol/codex-acp' };
+  t.equal(missing({ during: TITLE, after: named }, acp), undefined);
+  t.equal(missing({ after: READ }, acp), 'model/list');
   t.equal(missing({ after: READ }, { meta: GOLDEN }), undefined);
   t.equal(missing({ after: named }, { meta: GOLDEN }), 'thread/name/set');
 });

@@ -70,7 +70,7 @@ export function recordingOf(recorded) {
   return toRecording('test.jsonl', entries);
 }
 
-/** A player with no shell around it. `send` gives the frames that follow and the finding, if any. */
+/** A player with no session around it. `send` gives the frames that follow and the finding, if any. */
 export function playerOf(recording, { process = recording.processes[0], match = {}, folders } = {}) {
   const config = { match: { ignore: [], strict: [], background: [], ...match }, redact: [] };
   const replay = new Replay(recording, {}, config);

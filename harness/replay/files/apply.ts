@@ -4,6 +4,7 @@ import { dirname } from 'node:path';
 import { messageOf } from '../../errors.ts';
 import { makeFolder } from '../../files.ts';
 import { TEMP } from '../../protocol/placeholders.ts';
+import { roleOf } from '../../protocol/roles.ts';
 import type { Recording } from '../../recording/format.ts';
 import { placeholdersIn } from '../../redact/template.ts';
 import type { Frame } from '../../wire/frame.ts';
@@ -16,7 +17,7 @@ type Edit = [path: string, content?: string];
 
 /** The changes that a frame reports as made. */
 export function fileChangesOf(frame: Frame): Json[] {
-  if (frame.method !== 'item/completed') return [];
+  if (roleOf(frame.method) !== 'item-completed') return [];
   const item = valueAt(frame.params, 'item');
   const isMade = stringAt(item, 'type') === 'fileChange' && stringAt(item, 'status') === 'completed';
   return isMade ? arrayAt(item, 'changes') : [];

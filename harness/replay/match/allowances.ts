@@ -8,7 +8,7 @@ export function allowancesOf(process: RecordedProcess): Allowances {
   const handshake = process.entries.find(
     (entry): entry is FrameEntry => entry.kind === 'client' && roleOf(entry.frame.method) === 'handshake',
   );
-  const own = ALLOWANCES.get(valueAt(handshake?.frame.params, 'clientInfo', 'name')) ?? NO_ALLOWANCES;
+  const own = { ...NO_ALLOWANCES, ...ALLOWANCES.get(valueAt(handshake?.frame.params, 'clientInfo', 'name')) };
   // A golden or another tool's file is played by a client that did not make it, and has reads of its own.
-  return isClientMade(process) ? own : { ...own, worksInBackground: true };
+  return isClientMade(process) ? own : { ...own, readsInBackground: true, threadsInBackground: true };
 }

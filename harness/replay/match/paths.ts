@@ -1,5 +1,5 @@
 import { tmpdir, userInfo } from 'node:os';
-import { realPath } from '../../files.ts';
+import { homeFolder, realPath } from '../../files.ts';
 import { UUID } from '../../protocol/ids.ts';
 import { isUnknownFolder } from '../../protocol/placeholders.ts';
 import { isFrameEntry, type RecordedProcess } from '../../recording/format.ts';
@@ -87,7 +87,11 @@ export class Paths {
     }
     // A folder above or beside the project moves with the checkout.
     const mayHaveMoved = name === last.name || (isInside(project, live) && stepsOf(live, '').length > 1);
-    return isUnknownFolder(recorded) || (steps.length > 1 && mayHaveMoved);
+    if (!isUnknownFolder(recorded)) return steps.length > 1 && mayHaveMoved;
+    // The recording has hidden where it was, so it may be wherever tests keep their folders.
+    return [homeFolder(), stepsOf(project, '')[0]?.path ?? project, ...liveTemporaryFoldersOf(live)].some(
+      (folder) => folder !== live && isInside(live, folder),
+    );
   }
 
   #stepsFit(recorded: Step[], live: Step[], mayBeMadeUp: boolean): boolean {

@@ -4,7 +4,7 @@ import { realPath } from '../../files.ts';
 const TEMPORARY_FOLDER =
   /^(?:(?:\/private)?\/(?:tmp|var\/tmp|var\/folders\/[^/]+\/[^/]+\/T)|.*?\\(?:Temp|tmp))(?=[\\/]|$)/;
 
-/** Whether a path is a folder, or lies in it. */
+/** Whether a path is a folder or lies in it, by its text alone, since it may be a path of another system. */
 export function isInside(path: string, folder: string): boolean {
   return path.startsWith(folder) && /^(?:[\\/]|$)/.test(path.slice(folder.replace(/[\\/]$/, '').length));
 }

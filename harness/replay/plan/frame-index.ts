@@ -5,17 +5,25 @@ import { idOf, kindOf, methodOf, type Frame } from '../../wire/frame.ts';
 import { groupBy } from '../../wire/group.ts';
 import type { ClientNode } from './graph.ts';
 
-/** Recorded client frames that are equal, in file order. */
+/** Recorded client frames that are equal but for their ids, in file order. */
 export type Group = readonly ClientNode[];
 
 /** The client frames of one method in one thread. */
 export class MethodFrames {
   readonly nodes: ClientNode[] = [];
   #groups: Map<string, Group> | undefined;
+  #byNode: Map<ClientNode, Group> | undefined;
 
   /** Built on first use. A client that keeps to the file's order never needs it. */
   get groups(): ReadonlyMap<string, Group> {
     return (this.#groups ??= groupBy(this.nodes, ({ message }) => keyOf(message.entry.frame)));
+  }
+
+  groupOf(node: ClientNode): Group {
+    this.#byNode ??= new Map(
+      [...this.groups.values()].flatMap((group) => group.map((member) => [member, group])),
+    );
+    return this.#byNode.get(node)!;
   }
 
   equalTo(frame: Frame): Group | undefined {
@@ -42,8 +50,8 @@ export class FrameIndex {
     return [...(this.#index().get(labelOf(frame))?.values() ?? [])];
   }
 
-  groupOf({ message: { entry } }: ClientNode): Group {
-    return this.like(entry.frame)!.equalTo(entry.frame)!;
+  groupOf(node: ClientNode): Group {
+    return this.like(node.message.entry.frame)!.groupOf(node);
   }
 
   #index(): Map<string, Map<string | undefined, MethodFrames>> {

@@ -35,7 +35,7 @@ export class PresenceRules {
     const ephemeral = opened.filter(({ isEphemeral }) => isEphemeral);
     const beside = ephemeral.length < opened.length ? ephemeral : [];
     this.#backgroundThreads = new Set(
-      beside.filter((thread) => allowances.worksInBackground || hasRaced(thread)),
+      beside.filter((thread) => allowances.threadsInBackground || hasRaced(thread)),
     );
   }
 
@@ -59,7 +59,7 @@ export class PresenceRules {
 
     // A replayed turn takes no time, so a client that polls during a turn may never get to it.
     const hasRaced =
-      this.#allowances.worksInBackground || (isRead && (isUnanswered || this.#duringTurn.has(message)));
+      this.#allowances.readsInBackground || (isRead && (isUnanswered || this.#duringTurn.has(message)));
     return {
       isRequired: isRequired && !isOptional && !hasRaced,
       isRead: isRead && !isUnanswered,

@@ -5,7 +5,7 @@ import type { Exit } from '../../wire/connection.ts';
 import type { Frame, RequestId } from '../../wire/frame.ts';
 import { stringifyJson } from '../../wire/json.ts';
 
-/** One thing for the shell to do. `gap` is the recorded time before it, in seconds. */
+/** One thing for a session to do. `gap` is the recorded time before it, in seconds. */
 export type Output =
   | FrameOutput
   | { kind: 'bytes'; stream: 'stdout' | 'stderr'; bytes: Buffer; gap?: number }

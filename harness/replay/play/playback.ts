@@ -186,6 +186,7 @@ export class Playback {
   }
 
   #withdrawRefusal(node: ClientNode, heir?: ClientNode): ServerNode[] {
+    if (!this.#refusals.has(node)) return [];
     this.#expected.reconsiderFrom(node);
     return this.#refusals.withdraw(node, heir);
   }

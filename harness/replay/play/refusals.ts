@@ -31,6 +31,10 @@ export class Refusals {
     return holdsUpOthers(node) && this.#progress.isReady(node) ? this.#skip(node) : [];
   }
 
+  has(node: ClientNode): boolean {
+    return this.#refused.has(node);
+  }
+
   /** Whether the client need not send a frame. */
   excuses(node: ClientNode): boolean {
     if (this.#refused.size === 0) return false;
@@ -57,11 +61,10 @@ export class Refusals {
   }
 
   /**
-   * Takes notice that a request has come after all, and returns its frames that were suppressed. The client may also
+   * Takes notice that a refused request has come after all, and returns its frames that were suppressed. The client may also
    * have gone on to a later request that is equal, so the refusal passes to that one, or to `heir`.
    */
   withdraw(node: ClientNode, heir?: ClientNode): ServerNode[] {
-    if (!this.#refused.has(node)) return [];
     heir ??= this.#firstOpenLike(node);
     const rest = [...this.#refused, ...(heir ? [heir] : [])].filter((other) => other !== node);
     this.#refused.clear();

@@ -36,6 +36,13 @@ export function isMatch({ at, where, error }: Edit, tracked: TrackedFrame): bool
   return !where || contains(contentOf(tracked), where) || contains(tracked.request?.params, where);
 }
 
+/** Whether the edit does nothing but drop the response to this request of the client. */
+export function dropsResponseTo(edit: Edit, { sender, kind, method, frame }: TrackedFrame): boolean {
+  const { at, where, drop, before, after, hold } = edit;
+  if (!drop || before || after || hold || sender !== 'client' || kind !== 'request') return false;
+  return method === at && (!where || contains(frame.params, where));
+}
+
 /** Why an edit did not apply, and what to do about it. */
 export type Miss = [reason: string, hint: string];
 

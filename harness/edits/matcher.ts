@@ -1,6 +1,6 @@
 import { closest } from 'fastest-levenshtein';
 import type { Finding } from '../findings.ts';
-import { actionOf, isMatch, obstacleTo, type Action, type Miss } from './action.ts';
+import { actionOf, dropsResponseTo, isMatch, obstacleTo, type Action, type Miss } from './action.ts';
 import { nameEdit, type Edit } from './edit.ts';
 import { editFinding } from './rules.ts';
 import type { TrackedFrame } from './traffic.ts';
@@ -8,14 +8,23 @@ import type { TrackedFrame } from './traffic.ts';
 /** A client may be done before the frame comes, above all one that is not meant to get it. */
 const LEFT_EARLY = 'If the client leaves before that frame, give the edit a `hold` and wait for it.';
 
+interface EditState {
+  edit: Edit;
+  matches: number;
+  /** How many requests have come whose response it would drop. */
+  requests: number;
+  isApplied: boolean;
+  obstacle?: Miss;
+}
+
 /** Finds the edits that apply to each frame of a tape, and counts their matches. */
 export class EditMatcher {
-  readonly #states: { edit: Edit; matches: number; isApplied: boolean; obstacle?: Miss }[];
+  readonly #states: EditState[];
   /** For each method that has passed, whether it was a request of the client. */
   readonly #methods = new Map<string, boolean>();
 
   constructor(edits: Edit[]) {
-    this.#states = edits.map((edit) => ({ edit, matches: 0, isApplied: false }));
+    this.#states = edits.map((edit) => ({ edit, matches: 0, requests: 0, isApplied: false }));
   }
 
   get isEmpty(): boolean {
@@ -27,6 +36,8 @@ export class EditMatcher {
     const actions = [];
     for (const state of this.#states) {
       const { edit } = state;
+      // A client that gives up on a request before Codex has answered it has got what the edit asks for.
+      if (dropsResponseTo(edit, tracked) && ++state.requests === (edit.nth ?? 1)) state.isApplied = true;
       if (!isMatch(edit, tracked) || ++state.matches !== (edit.nth ?? state.matches)) continue;
       // A request is answered once, by the first edit that fits.
       if (edit.error && actions.length > 0) continue;

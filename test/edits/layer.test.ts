@@ -259,3 +259,18 @@ t.test('an edit that never applied is a finding that says why', async (t) => {
     { message: /part of the params already/ },
   ]);
 });
+
+t.test('dropping a response counts even if the client gives up before the server has answered', async (t) => {
+  const at = 'turn/interrupt';
+  const layer = layerOf([
+    { at, where: { turnId: 'a' }, drop: true },
+    { at, where: { turnId: 'b' }, drop: true },
+    { at, nth: 2, drop: true },
+    { at, drop: true, before: [{ stderr: 'x' }] },
+  ]);
+  await connect(layer).client(ask(1, at, { turnId: 'a' }));
+  t.strictSame(
+    layer.report().findings.map(({ path }) => path),
+    ['edits[1]', 'edits[2]', 'edits[3]'],
+  );
+});

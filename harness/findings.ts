@@ -61,6 +61,8 @@ export interface Report {
   checked: string[];
   findings: Finding[];
   unchecked: Unchecked[];
+  /** The additive findings are only background, so each gets one line at most. */
+  isBrief?: boolean;
 }
 
 export interface Rule {

@@ -77,12 +77,15 @@ function isSame(finding: Finding, other: Finding): boolean {
   return finding.rule === other.rule && keysOf(other).some((key) => keysOf(finding).includes(key));
 }
 
-async function tryEnds({ good, bad }: Range, attempt: Attempt): Promise<{ atBad: Judged; atGood: Judged }> {
+export function checkRange({ good, bad }: Range): void {
   for (const version of [good, bad]) {
     if (!semver.valid(version)) throw new TapeError('usage', `${version} is not a version such as 0.147.0`);
   }
   if (!semver.lt(good, bad)) throw new TapeError('usage', `--good ${good} must be older than --bad ${bad}`);
+}
 
+async function tryEnds({ good, bad }: Range, attempt: Attempt): Promise<{ atBad: Judged; atGood: Judged }> {
+  checkRange({ good, bad });
   const judged = async (version: string) => {
     const trial = await attempt(version);
     if ('findings' in trial) return trial;

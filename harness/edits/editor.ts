@@ -11,6 +11,8 @@ export interface EditorOptions {
   edits: EditMatcher;
   holds: Holds;
   fault: FaultHooks;
+  /** What is done to a server's frame before the edits, which thus have the last word. */
+  firstActions?: (tracked: TrackedFrame) => Action[];
 }
 
 /** What becomes of some lines of the client. */
@@ -92,7 +94,11 @@ export class Editor {
   #edit(original: Frame, line: Buffer, earlier: Action[]): Delivery[] {
     const tracked = this.#tracker.add('server', original);
     const { follows, leads } = tracked;
-    const actions = [...earlier, ...this.#actionsFor(tracked)];
+    const actions = [
+      ...earlier,
+      ...(this.#options.firstActions?.(tracked) ?? []),
+      ...this.#actionsFor(tracked),
+    ];
     if (actions.length === 0) return [{ outputs: [{ stdout: line }], follows, leads }];
 
     const frame = actions.reduce((changed, { change }) => change?.(changed) ?? changed, original);

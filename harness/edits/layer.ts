@@ -3,12 +3,13 @@ import type { Recording } from '../recording/format.ts';
 import type { Server } from '../wire/connection.ts';
 import type { Frame } from '../wire/frame.ts';
 import type { Edit } from './edit.ts';
+import type { EditorOptions } from './editor.ts';
 import { PlacedFault } from './faults/placed.ts';
 import { Holds } from './holds.ts';
 import { EditMatcher } from './matcher.ts';
 import { EditSession } from './session.ts';
 
-export interface EditLayerOptions {
+export interface EditLayerOptions extends Pick<EditorOptions, 'firstActions'> {
   /** The tape's file, which findings name. */
   file: string;
   edits?: Edit[];
@@ -24,10 +25,12 @@ export class EditLayer {
   readonly #file: string;
   readonly #edits: EditMatcher;
   readonly #holds: Holds;
+  readonly #firstActions: EditorOptions['firstActions'];
   readonly #sessions = new Set<EditSession>();
   #hasEndedServer = false;
 
-  constructor({ file, edits = [], fault, recording }: EditLayerOptions) {
+  constructor({ file, edits = [], fault, recording, firstActions }: EditLayerOptions) {
+    this.#firstActions = firstActions;
     this.#file = file;
     this.#edits = new EditMatcher(edits);
     this.#holds = new Holds(edits.flatMap(({ hold }) => hold ?? []));
@@ -40,10 +43,11 @@ export class EditLayer {
   }
 
   wrap(server: Server): Server {
-    if (this.#edits.isEmpty && !this.fault) return server;
+    if (this.#edits.isEmpty && !this.fault && !this.#firstActions) return server;
     return async (connection) => {
       const fault = this.fault?.hooksFor(connection) ?? {};
-      const session = new EditSession(connection, { edits: this.#edits, holds: this.#holds, fault }, () => {
+      const options = { edits: this.#edits, holds: this.#holds, fault, firstActions: this.#firstActions };
+      const session = new EditSession(connection, options, () => {
         this.#hasEndedServer ||= !fault.hasEndedInOrder?.();
       });
       this.#sessions.add(session);

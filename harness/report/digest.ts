@@ -36,7 +36,7 @@ const MANY = 40;
 const LISTED = { risky: 22, additive: 8 };
 
 /** The more there is to read, the less room the milder findings get. What decides the verdict is never folded. */
-export function sectionsOf({ findings, failOn }: Outcome, verbose = false): Section[] {
+export function sectionsOf({ findings, failOn, isBrief }: Outcome, verbose = false): Section[] {
   let soFar = 0;
   return SEVERITIES.flatMap((severity) => {
     const own = withSeverity(findings, severity);
@@ -45,6 +45,7 @@ export function sectionsOf({ findings, failOn }: Outcome, verbose = false): Sect
     soFar += own.length;
     const heading = `${severity.replace(/^./, (first) => first.toUpperCase())} (${own.length})`;
     const section = (room: Room) => ({ severity, heading, room, findings: own });
+    if (isBrief && !verbose && severity === 'additive' && own.length <= FEW) return section('line');
     if (verbose || severity === 'breaking' || soFar <= FEW) return section('full');
     if (severity === 'additive' && own.length > FEW && !isAtLeast(severity, failOn)) return section('folded');
     if (severity === 'risky' && own.length > MANY && hasWorse) return section('folded');

@@ -14,6 +14,8 @@ export interface SchemaChange {
   message: string;
   /** The values or variants that came or went. They follow the message, which ends with their noun. */
   members?: string[];
+  /** For an enum that gained values: its name, and what it allowed before. */
+  enumeration?: { name: string; former: Json[]; gained: Json[] };
   /** The field of the value that it is about, if any. */
   key?: string;
   /** Whether it matters to a value, given the old variants that the value fits. */

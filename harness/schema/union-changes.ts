@@ -75,6 +75,7 @@ function valueChanges(sides: Sides): SchemaChange[] {
       ...hurting('received', 'schema-value-added', direction),
       message: `${subject} gained the value`,
       members: gained.map((value) => stringifyJson(value)),
+      enumeration: { name: subject, former: before.flatMap(({ values = [] }) => values), gained },
       affects: (value) => value !== null,
     });
   }

@@ -1,5 +1,8 @@
+import type { Release } from '../codex/release.ts';
 import type { Config } from '../config/config.ts';
+import type { EditorOptions } from '../edits/editor.ts';
 import type { Finding, Report } from '../findings.ts';
+import type { RecordResult } from '../record/result.ts';
 import type { Connection, Exit } from '../wire/connection.ts';
 import type { Launch } from './launcher/link.ts';
 
@@ -29,6 +32,19 @@ export interface TapeContext {
   config: Config;
   /** Tells the user what happened, such as that a file was recorded. */
   remark: (text: string) => void;
+  check?: CheckHooks;
+}
+
+/** Names the folder of the `check -- COMMAND` that this process runs below, if there is one. */
+export const CHECK_FOLDER = 'CODEX_TAPE_CHECK';
+
+/** How such a check steers one tape. */
+export interface CheckHooks extends Pick<EditorOptions, 'firstActions'> {
+  release: Release;
+  /** The release for the launch that is being served. */
+  releaseOfLaunch(): Release;
+  onResult(result: RecordResult): void;
+  watch(backEnd: BackEnd): BackEnd;
 }
 
 export const NEVER_SPAWNED_HINT =

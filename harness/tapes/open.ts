@@ -3,7 +3,7 @@ import { EditLayer } from '../edits/layer.ts';
 import { TapeError } from '../errors.ts';
 import type { Recording } from '../recording/format.ts';
 import { Replay } from '../replay/replay.ts';
-import type { TapeContext } from './back-end.ts';
+import { CHECK_FOLDER, type BackEnd, type TapeContext } from './back-end.ts';
 import { changedAccount } from './changed-account.ts';
 import { changedScript } from './model-script.ts';
 import { askedMode, defaultMode, type TapeOptions } from './options.ts';
@@ -18,6 +18,18 @@ export async function openServedTape(
   options: TapeOptions,
   context: TapeContext,
 ): Promise<ServedTape> {
+  const { check } = context;
+  const checkFolder = process.env[CHECK_FOLDER];
+  if (checkFolder && !check && options.expectLaunch !== false)
+    return (await import('./checked/open.ts')).openForCheck(
+      checkFolder,
+      openServedTape,
+      file,
+      options,
+      context,
+    );
+
+  const watched = (backEnd: BackEnd) => check?.watch(backEnd) ?? backEnd;
   const asked = askedMode(options);
   // The variable is for a whole suite, in which the tests that lay a fault over a recording go on replaying it.
   const keepsReplaying = options.fault && asked === 'all' && !options.record;
@@ -25,7 +37,7 @@ export async function openServedTape(
   const edits =
     options.edits === undefined ? [] : (await import('../edits/load.ts')).loadEdits(options.edits);
   const layerOver = (recording?: Recording) =>
-    new EditLayer({ file, edits, fault: options.fault, recording });
+    new EditLayer({ file, edits, fault: options.fault, recording, firstActions: check?.firstActions });
   const expectsLaunch = options.expectLaunch ?? true;
   if (expectsLaunch) noteOpened(file);
 
@@ -35,7 +47,7 @@ export async function openServedTape(
     return new ServedTape({
       file,
       mode: 'replay',
-      backEnd: new PlayerBackEnd(replay, process.cwd()).prepare(),
+      backEnd: watched(new PlayerBackEnd(replay, process.cwd()).prepare()),
       edits: layerOver(recording),
       stallTimeout: replay.stallTimeout,
       findings: [
@@ -63,7 +75,7 @@ export async function openServedTape(
   return new ServedTape({
     file,
     mode: mode === 'real' ? mode : 'record',
-    backEnd,
+    backEnd: watched(backEnd),
     edits: layer,
     stallTimeout: 0,
   });

@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { format, resolveConfig } from 'prettier';
 import t from 'tap';
 import { COMPARE_RULES } from '../../harness/compare/rules.ts';
+import { COMMAND_RULES } from '../../harness/drift/command/rules.ts';
 import { CHECK_RULES } from '../../harness/drift/rules.ts';
 import { packagePath } from '../../harness/files.ts';
 import { EDIT_RULES } from '../../harness/edits/rules.ts';
@@ -16,6 +17,7 @@ import { helpOfCommands } from '../support/docs.ts';
 const MARK = '<!-- The rest is generated: UPDATE_DOCS=1 npm test -- docs/reference -->';
 
 const AREAS = {
+  'Your tests: `check` and `bisect` with a command': COMMAND_RULES,
   'Behaviour: `check`, `diff`, `bisect`': { ...CHECK_RULES, ...COMPARE_RULES, ...RECORD_RULES },
   'Schema: `check`, `diff`, `bisect`, `mcp`': SCHEMA_RULES,
   'Replay: `run`, `serve`': REPLAY_RULES,

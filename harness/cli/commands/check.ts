@@ -7,31 +7,69 @@ import { chooseRelease, warnOfSystemConfig, withCodexOption } from '../codex.ts'
 import { finish, withReportOptions, type ReportOptions } from '../output.ts';
 import { say } from '../print.ts';
 import { progress } from '../progress.ts';
+import {
+  bisectLine,
+  refuseOptions,
+  runnerOptions,
+  splitAtCommand,
+  WITH_COMMAND_ONLY,
+  withTestCommandOptions,
+  type TestCommandOptions,
+} from '../test-command.ts';
 
-interface Options extends ReportOptions {
+interface Options extends ReportOptions, TestCommandOptions {
   codex?: string;
   baseline?: string;
   shard?: { index: number; total: number };
   redrive?: boolean;
-  edits?: string;
 }
 
 export function define(command: Command): void {
   withReportOptions(withCodexOption(command))
-    .description('Find out whether a Codex release still behaves as the recordings say.')
-    .argument('[path...]', 'recordings or folders (default: the newest version under recordings/)')
+    .description(
+      'Find out whether a Codex release breaks your tests, or still behaves as the recordings say.',
+    )
+    .argument(
+      '[path...]',
+      'recordings or folders (default with no command: the newest version under recordings/)',
+    )
     .option(
       '--baseline <release>',
-      "the control for a recording with no scenario (default: the recording's own version)",
+      "the control (default: the recordings' own version; with a command, else the pin)",
     )
     .option(
       '--edits <file>',
-      "edits to hold against the release's schema, for recordings with no NAME.edits.json",
+      "edits for recordings with no NAME.edits.json, which are held against the release's schema",
     )
+    .optionsGroup('With no command:')
     .option('--redrive', 're-drive each recording even if its scenario is at hand')
-    .option('--shard <i/n>', 'check only the i-th of n parts, for a CI matrix', parseShard)
-    .addHelpText('after', '\nExample:\n  codex-tape check test/recordings --codex latest')
-    .action(check);
+    .option('--shard <i/n>', 'check only the i-th of n parts, for a CI matrix', parseShard);
+  withTestCommandOptions(command)
+    .addHelpText(
+      'after',
+      '\nExamples:\n  codex-tape check test/tapes/ --codex latest -- pytest\n  codex-tape check recordings/0.147.0 --codex latest',
+    )
+    .action((words: string[], options: Options) => {
+      const { paths, command: tests } = splitAtCommand(words);
+      refuseOptions(options, tests ? ['redrive', 'shard'] : WITH_COMMAND_ONLY, tests !== undefined);
+      return tests ? checkTests(paths, tests, options) : check(paths, options);
+    });
+}
+
+async function checkTests(paths: string[], command: string[], options: Options): Promise<void> {
+  const { checkWithCommand } = await import('../../drift/command/check.ts');
+  const config = await loadConfig();
+  const tests = await runnerOptions(paths, command, options, config);
+  const release = await chooseRelease(options.codex, config);
+  const baseline = options.baseline === undefined ? undefined : await chooseRelease(options.baseline);
+  await warnOfSystemConfig();
+  const report = await checkWithCommand({
+    ...tests,
+    release,
+    baseline,
+    bisectLine: (...range) => bisectLine(paths, command, options, range),
+  });
+  await finish(report, options, config);
 }
 
 async function check(paths: string[], options: Options): Promise<void> {

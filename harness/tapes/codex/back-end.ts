@@ -19,7 +19,7 @@ import { withEarlierSetup } from './earlier-recording.ts';
 export async function openCodexBackEnd(
   file: string,
   { saves, ...given }: TapeOptions & { saves: boolean },
-  { config, remark }: TapeContext,
+  { config, remark, check }: TapeContext,
 ): Promise<BackEnd> {
   const pinned = { ...given, codex: given.codex ?? config.codex };
   const { codex, model, account, live, home, trustProject } = saves ? withEarlierSetup(file, pinned) : pinned;
@@ -31,7 +31,7 @@ export async function openCodexBackEnd(
     home,
     trustProject,
   };
-  const release = await resolveRelease(codex, { onProgress: remark });
+  const release = check?.release ?? (await resolveRelease(codex, { onProgress: remark }));
   const note = systemConfigNote();
   if (note) remark(note);
   const stage = await openStage({ ...setup, release, workspace: process.cwd(), redact: config.redact });
@@ -42,13 +42,14 @@ export async function openCodexBackEnd(
     async serve(launch, connection, _onFinding, client) {
       const { args, cwd, env: clientEnv } = launch;
       const meta = { model: scriptName, files: readNamedFiles(launch) };
-      const codex = stage.spawn({ args, cwd, clientEnv, meta });
+      const codex = stage.spawn({ args, cwd, clientEnv, meta, release: check?.releaseOfLaunch() });
       codex.keepPace('stdout', client.output);
       codex.keepPace('stderr', client.errors);
       return join(codex, connection, args);
     },
     async judge() {
       result = await stage.finish();
+      check?.onResult(result);
       for (const text of remarksOn(result, script !== undefined)) remark(text);
       const message = `the client never started codex${saves ? ', so there is nothing to record' : ''}`;
       const neverSpawned = replayFinding('never-spawned', {

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import t from 'tap';
+import { loadScript } from '../../harness/backend/script-file.ts';
 import { packagePath } from '../../harness/files.ts';
 import { folder, NEW, tape } from '../support/cli.ts';
 import { blocksOf, helpOfCommands } from '../support/docs.ts';
@@ -58,4 +59,10 @@ t.test('the scenario in the guide records and checks', async (t) => {
   t.match(await tape(['record', '--codex', NEW], { cwd }), { exitCode: 0 });
   t.match(readFileSync(join(cwd, 'recordings', NEW, 'declined-patch.jsonl'), 'utf8'), '"status":"declined"');
   t.match(await tape(['check', '--codex', NEW], { cwd }), { exitCode: 0, stdout: '1 checked' });
+});
+
+t.test('the scripts in the guide load, and the scenario with an MCP fixture records', async (t) => {
+  for (const block of blocksOf('docs/scenarios.md', 'json')) await t.resolves(loadScript(JSON.parse(block)));
+  const cwd = folder(t, { 'scenarios/denied.ts': blocksOf('docs/mcp.md', 'ts')[0] });
+  t.match(await tape(['record', '--codex', NEW], { cwd }), { exitCode: 0 });
 });

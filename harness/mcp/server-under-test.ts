@@ -4,7 +4,7 @@ import { codeOf, messageOf, TapeError } from '../errors.ts';
 import { modelViewOf, UNLISTED_MODEL, type ModelView } from '../protocol/mcp-model.ts';
 import { DEFAULT_TIMEOUTS_SEC, MCP_ERRORS, STORED_LOGINS } from '../protocol/mcp-settings.ts';
 import { DEFAULT_TIMEOUT_MS } from '../record/connection.ts';
-import { launch, type Codex, type Launcher } from '../scenario/codex.ts';
+import { launch, type Codex, type LaunchContext } from '../scenario/codex.ts';
 import type { Thread } from '../scenario/thread.ts';
 import type { JsonObject } from '../wire/json.ts';
 import type { ServerEntry } from './entry.ts';
@@ -25,7 +25,7 @@ export type Started = (ServerThread & { error?: undefined }) | { error: string }
 
 /** Real Codex in a temporary home whose config holds the server under test, and nothing else of the user's. */
 export class ServerUnderTest {
-  readonly launcher: Launcher;
+  readonly context: LaunchContext;
   readonly target: Target;
   /** The entry as Codex gets it, filters included. */
   entry: ServerEntry;
@@ -33,14 +33,14 @@ export class ServerUnderTest {
   readonly ignoredKeys: string[] = [];
   #codex: Codex | undefined;
 
-  constructor(launcher: Launcher, target: Target) {
+  constructor(context: LaunchContext, target: Target) {
     const { entry } = target;
     // The limit holds for the handshake and for the tool list, and 0.177.4 may spawn a slow server twice.
     const longestMs = Math.max(
       4 * startupTimeoutMs(entry),
       1000 * (entry.tool_timeout_sec ?? DEFAULT_TIMEOUTS_SEC.tool),
     );
-    this.launcher = { ...launcher, timeoutMs: Math.min(longestMs + DEFAULT_TIMEOUT_MS, 2 ** 31 - 1) };
+    this.context = { ...context, timeoutMs: Math.min(longestMs + DEFAULT_TIMEOUT_MS, 2 ** 31 - 1) };
     this.target = target;
     this.entry = entry;
   }
@@ -54,13 +54,13 @@ export class ServerUnderTest {
   async open(): Promise<void> {
     const { name, files } = this.target;
     mkdirSync(this.#helperOutput);
-    const folder = this.launcher.stage.workspace;
+    const folder = this.context.stage.workspace;
     const { entry, env } = place(this.target.entry, { folder, helperOutput: this.#helperOutput });
     for (this.entry = entry; !this.#codex;) {
       // Without the filters, the lock file can list what they hide. The stub shows what they do.
       const server = { ...this.entry, enabled_tools: undefined, disabled_tools: undefined, required: true };
       try {
-        this.#codex = await launch(this.launcher, {
+        this.#codex = await launch(this.context, {
           args: ['app-server', '--strict-config'],
           config: { model: UNLISTED_MODEL, mcp_servers: { [name]: server } },
           capabilities: { experimentalApi: true },
@@ -105,7 +105,7 @@ export class ServerUnderTest {
 
   /** Runs a turn in which the model does nothing, to see what it is told. */
   async modelView({ thread }: ServerThread): Promise<ModelView> {
-    const { model } = this.launcher.stage;
+    const { model } = this.context.stage;
     const prompt = `Look at thread ${thread.id}`;
     model.replyTo(prompt, { say: 'Seen.' });
     const { error } = await thread.runTurn(prompt);
@@ -114,7 +114,7 @@ export class ServerUnderTest {
   }
 
   get #helperOutput(): string {
-    return join(this.launcher.stage.workspace, 'helper-output');
+    return join(this.context.stage.workspace, 'helper-output');
   }
 }
 

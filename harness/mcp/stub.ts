@@ -47,7 +47,7 @@ export async function readsAllPages(tested: ServerUnderTest): Promise<boolean> {
 }
 
 async function serve(tested: ServerUnderTest, fixture: McpFixture): Promise<Stub> {
-  const { entry, calls } = await tested.launcher.fixtures.start({ transport: 'http', ...fixture });
+  const { entry, calls } = await tested.context.fixtures.start({ transport: 'http', ...fixture });
   const started = await tested.start(entry, tested.target.policy);
   const listing = started.error === undefined && (await listTools(started));
   if (!listing) throw new TapeError('unavailable', `Codex cannot use the stub server: ${started.error}`);
@@ -93,7 +93,7 @@ async function callAll(
     return index < tools.length - 1 ? { event: { type: 'response.output_item.done', item } } : { item };
   });
   const prompt = `Call every tool, and ${action}`;
-  tested.launcher.stage.model.replyTo(prompt, ...steps, { say: 'Done.' });
+  tested.context.stage.model.replyTo(prompt, ...steps, { say: 'Done.' });
   const turn = await stub.thread.startTurn(prompt);
   const { error } = await turn.completed({ [APPROVAL_REQUEST]: { action } });
   if (error) throw new TapeError('unavailable', `a scripted turn failed: ${error.message}`);

@@ -13,7 +13,7 @@ import { Scope } from './scope.ts';
 import { Thread } from './thread.ts';
 
 /** What every process of one scenario shares. */
-export interface Launcher {
+export interface LaunchContext {
   stage: Stage;
   fixtures: Fixtures;
   meta: Meta;
@@ -28,8 +28,8 @@ export interface CommandResult {
 }
 
 /** Starts a Codex, in a fresh home unless one is given, and shakes hands with it. */
-export async function launch(launcher: Launcher, setup: Setup, home?: string): Promise<Codex> {
-  const codex = new Codex(launcher, setup, home ?? (await createHome(launcher, setup)));
+export async function launch(context: LaunchContext, setup: Setup, home?: string): Promise<Codex> {
+  const codex = new Codex(context, setup, home ?? (await createHome(context, setup)));
   const clientInfo = { name: 'codex-tape', version: '1' };
   await codex.request(methodFor('handshake'), { clientInfo, capabilities: setup.capabilities });
   codex.notify(methodFor('confirms-handshake'));
@@ -40,14 +40,14 @@ export async function launch(launcher: Launcher, setup: Setup, home?: string): P
 export class Codex extends Scope {
   /** Its `CODEX_HOME`. */
   readonly home: string;
-  readonly #launcher: Launcher;
+  readonly #context: LaunchContext;
   readonly #setup: Setup;
 
-  constructor(launcher: Launcher, setup: Setup, home: string) {
-    const process = spawn(launcher, setup, home, setup.args ?? ['app-server']);
-    super({ connection: new Connection(process, launcher.timeoutMs), nextId: 1, taken: new Set() });
+  constructor(context: LaunchContext, setup: Setup, home: string) {
+    const process = spawn(context, setup, home, setup.args ?? ['app-server']);
+    super({ connection: new Connection(process, context.timeoutMs), nextId: 1, taken: new Set() });
     this.home = home;
-    this.#launcher = launcher;
+    this.#context = context;
     this.#setup = setup;
   }
 
@@ -57,7 +57,7 @@ export class Codex extends Scope {
 
   /** Starts a thread in the workspace, and waits until Codex has announced it. */
   async startThread(params?: ParamsOf<'thread/start'>): Promise<Thread> {
-    const cwd = this.#launcher.stage.workspace;
+    const cwd = this.#context.stage.workspace;
     const { thread } = await this.request<{ thread: { id: string } }>(methodFor('opens-thread'), {
       cwd,
       ...params,
@@ -73,8 +73,8 @@ export class Codex extends Scope {
 
   /** Runs another `codex` command in the same home, and records it too. */
   async exec(args: string[], onStdout?: (text: string) => void): Promise<CommandResult> {
-    const { timeoutMs = DEFAULT_TIMEOUT_MS } = this.#launcher;
-    const process = spawn(this.#launcher, this.#setup, this.home, args);
+    const { timeoutMs = DEFAULT_TIMEOUT_MS } = this.#context;
+    const process = spawn(this.#context, this.#setup, this.home, args);
     const output = { stdout: [] as Buffer[], stderr: [] as Buffer[] };
     const text = (channel: keyof typeof output) => Buffer.concat(output[channel]).toString();
     process.on('stderr', (bytes) => output.stderr.push(bytes));
@@ -96,11 +96,11 @@ export class Codex extends Scope {
   /** Stops it and starts a new process in the same home. */
   async restart(): Promise<Codex> {
     await this.stop();
-    return launch(this.#launcher, this.#setup, this.home);
+    return launch(this.#context, this.#setup, this.home);
   }
 }
 
-async function createHome({ stage, fixtures }: Launcher, setup: Setup): Promise<string> {
+async function createHome({ stage, fixtures }: LaunchContext, setup: Setup): Promise<string> {
   const layers: JsonObject[] = [];
   for (const [name, fixture] of Object.entries(setup.mcp ?? {})) {
     layers.push({ mcp_servers: { [name]: (await fixtures.start(fixture)).entry } });
@@ -108,6 +108,11 @@ async function createHome({ stage, fixtures }: Launcher, setup: Setup): Promise<
   return stage.createHome({ ...setup, config: mergeSettings(...layers, setup.config ?? {}) });
 }
 
-function spawn({ stage, meta }: Launcher, { env }: Setup, codexHome: string, args: string[]): CodexProcess {
+function spawn(
+  { stage, meta }: LaunchContext,
+  { env }: Setup,
+  codexHome: string,
+  args: string[],
+): CodexProcess {
   return stage.spawn({ args, codexHome, env, meta });
 }

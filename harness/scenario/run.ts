@@ -3,7 +3,7 @@ import { modelViewOf } from '../protocol/mcp-model.ts';
 import { writeFiles } from '../record/home.ts';
 import { withOutput } from '../record/lost-output.ts';
 import { openStage, type Stage, type StageOptions, type RecordResult } from '../record/stage.ts';
-import { launch, type Launcher } from './codex.ts';
+import { launch, type LaunchContext } from './codex.ts';
 import type { Scenario } from './define.ts';
 import { digestOf } from './mcp/digest.ts';
 import { Fixtures } from './mcp/fixtures.ts';
@@ -50,7 +50,7 @@ async function attemptAll(name: string, scenario: Scenario, options: StageOption
 
 async function play(stage: Stage, fixtures: Fixtures, name: string, scenario: Scenario, mayRetry: boolean) {
   const { options, claim } = scenario;
-  const launcher: Launcher = {
+  const context: LaunchContext = {
     stage,
     fixtures,
     meta: { scenario: name, claim },
@@ -59,7 +59,7 @@ async function play(stage: Stage, fixtures: Fixtures, name: string, scenario: Sc
   try {
     writeFiles(stage.workspace, options.files ?? {});
     await scenario.play({
-      codex: await launch(launcher, options),
+      codex: await launch(context, options),
       model: stage.model,
       workspace: stage.workspace,
       step: (step) => stage.note({ step }),
@@ -70,7 +70,7 @@ async function play(stage: Stage, fixtures: Fixtures, name: string, scenario: Sc
         return view;
       },
       serveMcp: (fixture) => fixtures.start(fixture),
-      launch: (setup = {}) => launch(launcher, setup),
+      launch: (setup = {}) => launch(context, setup),
       retry() {
         if (mayRetry) throw RETRY;
       },

@@ -13,7 +13,7 @@ export async function checkFailures(facts: Facts): Promise<ClaimResult> {
 }
 
 async function checkOutage({ tested }: Facts): Promise<ClaimResult> {
-  const { stage, fixtures } = tested.launcher;
+  const { stage, fixtures } = tested.context;
   const { url, required = false } = tested.entry;
   const address =
     url === undefined

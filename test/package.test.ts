@@ -10,7 +10,10 @@ t.test('the packed product works in a project with no package.json', async (t) =
   const cwd = folder(t, { 'Cargo.toml': '' });
   await tape(['init'], { cwd, reject: true });
   const workflow = readFileSync(join(cwd, '.github/workflows/codex-tape.yml'), 'utf8');
-  t.match(workflow, /npm install --global \.\/\.github\/codex-tape\.tgz\n.*client\.jsonl -- cargo test\n/s);
+  t.match(
+    workflow,
+    /npm install --global \.\/\.github\/codex-tape\.tgz\n.*run test\/tapes\/ .* -- cargo test\n/s,
+  );
 
   const home = folder(t);
   await execa('tar', ['-xzf', join(cwd, '.github/codex-tape.tgz'), '-C', home]);

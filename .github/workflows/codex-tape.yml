@@ -16,7 +16,7 @@ defaults:
 jobs:
   codex-tape:
     runs-on: ubuntu-24.04
-    timeout-minutes: 20
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
         with:
@@ -40,7 +40,7 @@ jobs:
         run: |
           npm test
 
-      # Every day: does the latest release still behave as the recordings say?
+      # Every day: does the latest release break anything?
       - name: Find the latest Codex release
         if: github.event_name != 'pull_request'
         id: latest
@@ -52,9 +52,10 @@ jobs:
         with:
           path: ~/.cache/codex-tape
           key: codex-tape-${{ runner.os }}-${{ steps.latest.outputs.version }}-${{ hashFiles('codex-tape.toml') }}
-      - name: Check for drift
+      - name: Check the latest release
         if: github.event_name != 'pull_request'
-        run: npx --no-install codex-tape check --codex latest --format markdown | tee -a "$GITHUB_STEP_SUMMARY"
+        run: |
+          npx --no-install codex-tape check --codex latest --format markdown | tee -a "$GITHUB_STEP_SUMMARY"
       - name: Cache the releases, also after a failed check
         if: always() && steps.cache.outcome == 'success' && steps.cache.outputs.cache-hit != 'true'
         uses: actions/cache/save@v4

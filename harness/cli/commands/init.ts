@@ -2,7 +2,9 @@ import type { Command } from 'commander';
 
 export function define(command: Command): void {
   command
-    .description('Add a starter scenario, a config and a GitHub Actions workflow. Nothing is overwritten.')
+    .description(
+      'Add a folder for tapes, a config, a starter scenario and a GitHub Actions workflow. Nothing is overwritten.',
+    )
     .addHelpText(
       'after',
       `
@@ -10,7 +12,7 @@ A project whose package.json does not list codex-tape also gets a copy of it,
 .github/codex-tape.tgz, which the workflow installs.
 
 Example:
-  codex-tape init && codex-tape record`,
+  codex-tape init`,
     )
     .action(async () => (await import('../starter/write.ts')).writeStarter());
 }

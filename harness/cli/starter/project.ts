@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { readJson } from '../../config/parse.ts';
+import { isFolder } from '../../recording/find.ts';
 import { stringAt, type Json } from '../../wire/json.ts';
 
 /** What the starter files need to know about the project in the current folder. */
@@ -9,6 +10,8 @@ export interface Project {
   /** The command that runs its tests. */
   test: string;
   dependsOnTape: boolean;
+  /** Where its tapes lie, or are to lie. */
+  tapes: string;
   /** Its test script already calls codex-tape. */
   testsUseTape: boolean;
 }
@@ -31,13 +34,18 @@ const TEST_COMMANDS = {
 
 export async function inspectProject(): Promise<Project> {
   const test = commandFor(TEST_COMMANDS) ?? 'make test';
-  if (!existsSync('package.json')) return { test, dependsOnTape: false, testsUseTape: false };
+  const tapes = isFolder('tests') && !isFolder('test') ? 'tests/tapes/' : 'test/tapes/';
+  if (!existsSync('package.json')) return { test, tapes, dependsOnTape: false, testsUseTape: false };
   const manifest = (await readJson('package.json')).value as Json;
+  const script = stringAt(manifest, 'scripts', 'test') ?? '';
+  const testsUseTape = script.includes('codex-tape');
+  const inUse = /codex-tape run +["']?([^\s"'-][^\s"']*)/.exec(script)?.[1];
   return {
     install: commandFor(INSTALL_COMMANDS),
-    test,
+    test: testsUseTape ? 'npm test' : test,
+    tapes: inUse ?? tapes,
     dependsOnTape: ['dependencies', 'devDependencies'].some((key) => stringAt(manifest, key, 'codex-tape')),
-    testsUseTape: stringAt(manifest, 'scripts', 'test')?.includes('codex-tape') ?? false,
+    testsUseTape,
   };
 }
 

@@ -11,6 +11,9 @@ export default scenario('A turn streams its answer and completes', async ({ code
 });
 `;
 
+export const MODEL = `[{ "when": "Say hello", "steps": [{ "say": ["Hello", ", world."] }] }]
+`;
+
 export function configFor(version: string): string {
   return `# The release that your client supports. \`record\`, \`run\` and \`check\` use it unless --codex names another.
 codex = "${version}"
@@ -29,11 +32,13 @@ export interface WorkflowCommands {
   /** How codex-tape is called once it is installed. */
   tape: string;
   test: string;
+  /** The daily check, which prints Markdown. */
+  check: string;
   /** The folder of recordings. */
   recordings: string;
 }
 
-export function workflowFor({ install, tape, test, recordings }: WorkflowCommands): string {
+export function workflowFor({ install, tape, test, check, recordings }: WorkflowCommands): string {
   return `name: codex-tape
 
 on:
@@ -52,7 +57,7 @@ defaults:
 jobs:
   codex-tape:
     runs-on: ubuntu-24.04
-    timeout-minutes: 20
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
         with:
@@ -76,7 +81,7 @@ jobs:
         run: |
           ${test}
 
-      # Every day: does the latest release still behave as the recordings say?
+      # Every day: does the latest release break anything?
       - name: Find the latest Codex release
         if: github.event_name != 'pull_request'
         id: latest
@@ -88,9 +93,10 @@ jobs:
         with:
           path: ~/.cache/codex-tape
           key: codex-tape-\${{ runner.os }}-\${{ steps.latest.outputs.version }}-\${{ hashFiles('codex-tape.toml') }}
-      - name: Check for drift
+      - name: Check the latest release
         if: github.event_name != 'pull_request'
-        run: ${tape} check --codex latest --format markdown | tee -a "$GITHUB_STEP_SUMMARY"
+        run: |
+          ${check} | tee -a "$GITHUB_STEP_SUMMARY"
       - name: Cache the releases, also after a failed check
         if: always() && steps.cache.outcome == 'success' && steps.cache.outputs.cache-hit != 'true'
         uses: actions/cache/save@v4

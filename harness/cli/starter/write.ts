@@ -8,7 +8,7 @@ import { quote } from '../../wire/shell.ts';
 import { print } from '../print.ts';
 import { inspectProject } from './project.ts';
 import { packSelf } from './tarball.ts';
-import { configFor, SCENARIO, workflowFor } from './templates.ts';
+import { configFor, MODEL, SCENARIO, workflowFor } from './templates.ts';
 
 const WORKFLOW = '.github/workflows/codex-tape.yml';
 const TARBALL = '.github/codex-tape.tgz';
@@ -22,27 +22,30 @@ export async function writeStarter(): Promise<void> {
   await create(join(config.scenarios, 'first-turn.ts'), () => SCENARIO);
 
   const tape = project.dependsOnTape ? 'npx --no-install codex-tape' : 'codex-tape';
-  const version = /^\d+\.\d+\.\d+$/.exec(config.codex ?? '')?.[0] ?? newest;
-  // Beside the scenarios' recordings, where `check` looks by default.
-  const recording = shellWord(posix.join(config.recordings, version, 'client.jsonl'));
-  const test = project.testsUseTape ? 'npm test' : `${tape} run ${recording} -- ${project.test}`;
+  const model = posix.join(project.tapes, 'model.json');
+  if (!project.testsUseTape) await create(model, () => MODEL);
+  const tapes = shellWord(project.tapes);
+  // Tests that call codex-tape themselves bring their own tapes and script.
+  const own = project.testsUseTape ? '' : ` ${tapes} --model ${shellWord(model)}`;
+  const test = project.testsUseTape ? project.test : `${tape} run${own} -- ${project.test}`;
+  const checkWith = (flags: string) => `${tape} check${own} --codex latest${flags} -- ${project.test}`;
   const install = [
     ...(project.install ? [project.install] : []),
     ...(project.dependsOnTape ? [] : [`npm install --global ./${TARBALL}`]),
   ];
   if (!project.dependsOnTape && !isTaken(WORKFLOW)) await create(TARBALL, packSelf);
   await create(WORKFLOW, () =>
-    workflowFor({ install, tape, test, recordings: shellWord(config.recordings) }),
+    workflowFor({ install, tape, test, check: checkWith(' --format markdown'), recordings: tapes }),
   );
 
   await print(`
 Next:
-  # Record the scenarios on real Codex. No login is needed.
-  ${tape} record
-  # Record your client's tests once; after that, this replays them. The workflow runs the same line.
+  # Record your tests on real Codex, with no login, and commit the tapes. After that, this replays them.
   ${test}
-  # Find out whether the latest release would break them.
-  ${tape} check --codex latest
+  # Find out whether the latest release breaks them. The workflow does this every day.
+  ${checkWith('')}
+  # To see what Codex does without any client, record the scenario.
+  ${tape} record
 `);
 }
 

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { existsSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
 import semver from 'semver';
 import which from 'which';
@@ -66,7 +66,9 @@ async function fromPath(path: string): Promise<Release> {
 
 /** The shim costs 45 ms and 41 MiB, and hides the signal that ended Codex. */
 function withoutNpmShim(file: string): string {
-  const real = realpathSync(file);
+  // On Windows, npm writes a batch file that names the shim.
+  const named = /\.cmd$/i.test(file) && /"%dp0%\\([^"]*codex\.js)"/.exec(readFileSync(file, 'utf8'))?.[1];
+  const real = named ? resolve(dirname(file), named) : realpathSync(file);
   const scope = resolve(real, '../../..');
   return (basename(real) === 'codex.js' && basename(scope) === '@openai' && findNativeBinary(scope)) || file;
 }

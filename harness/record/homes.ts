@@ -1,4 +1,4 @@
-import { cpSync, existsSync, symlinkSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { DEFAULT_ACCOUNT, type Account } from '../backend/account.ts';
 import type { Backend } from '../backend/server.ts';
@@ -20,6 +20,7 @@ import { STATE_FOLDER_KEYS } from '../protocol/settings.ts';
 import { isFolder } from '../recording/find.ts';
 import type { JsonObject } from '../wire/json.ts';
 import { writeFiles } from './home.ts';
+import { makeLink } from './link.ts';
 import type { LiveLogin } from './live.ts';
 import type { HomeSetup, StageOptions } from './options.ts';
 import { Redirector } from './redirect.ts';
@@ -94,7 +95,7 @@ export class Homes {
     const login = backend.accounts.login(account);
     const file = join(path, 'auth.json');
     if (login) {
-      if (wanted === 'linked') symlinkSync(`${path}-auth.json`, file);
+      if (wanted === 'linked') makeLink(`${path}-auth.json`, file);
       writeFileSync(file, JSON.stringify(liveLogin?.copy() ?? login), { mode: 0o600 });
     }
     return this.#add({ path, placeholder, config: mergeSettings(template, own), account });

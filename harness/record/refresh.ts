@@ -1,4 +1,3 @@
-import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { isolatedEnvironment, type Environment } from '../codex/launch.ts';
 import { createScratch } from '../codex/scratch.ts';
@@ -8,6 +7,7 @@ import type { JsonObject } from '../wire/json.ts';
 import { Capture } from './capture.ts';
 import { Connection } from './connection.ts';
 import { CodexProcess } from './process.ts';
+import { makeLink } from './link.ts';
 
 /** The Codex that refreshes a login, and the settings that keep it from doing anything else. */
 export interface Refresher {
@@ -39,7 +39,7 @@ export async function refreshLogin(
   const scratch = createScratch();
   try {
     const home = scratch.folder('codex-home');
-    symlinkSync(file, join(home, 'auth.json'));
+    makeLink(file, join(home, 'auth.json'));
     writeSettings(home, settingsFor({ model: `${origin}/v1`, account: `${origin}/backend-api` }));
     const codex = new CodexProcess({
       binary,

@@ -2,6 +2,8 @@ import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import t from 'tap';
+import { cachePath } from '../../harness/codex/cache-path.ts';
+import { resolveRelease } from '../../harness/codex/release.ts';
 import { golden, OLD, tape } from '../support/cli.ts';
 import { here, isRunning, ONLY_ON_WINDOWS, project } from './support.ts';
 
@@ -56,6 +58,22 @@ t.test('a recording of real Codex holds nothing of the real home, and leaves not
   const replayed = await tape(['run', 'chat.jsonl', '--apply-files', ...client], options);
   t.equal(replayed.exitCode, 0, replayed.stderr);
   t.equal(readFileSync(path('notes', 'done', 'copy.txt'), 'utf8'), 'Ship it\n');
+});
+
+t.test('a recording from Linux is re-driven, command and patch included', async (t) => {
+  const { options, leftBehind } = project(t);
+  const { stdout, stderr } = await tape(['check', here('made-on-linux.jsonl'), '--codex', OLD], options);
+  t.match(stderr, 'same (re-driven)');
+  t.notMatch(stdout, 'not reproduced');
+  t.strictSame(leftBehind(), []);
+});
+
+t.test("npm's codex.cmd gives way to the binary", async (t) => {
+  const { binary } = await resolveRelease(OLD);
+  const shim = join(cachePath('releases', OLD), 'codex.cmd');
+  writeFileSync(shim, '@"%_prog%"  "%dp0%\\node_modules\\@openai\\codex\\bin\\codex.js" %*\r\n');
+  t.teardown(() => rmSync(shim));
+  t.match(await resolveRelease(shim), { version: OLD, binary });
 });
 
 t.test('a scenario that leaves CODEX_HOME unset is not run', async (t) => {

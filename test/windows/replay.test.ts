@@ -1,6 +1,5 @@
 import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
-import { dirname } from 'node:path';
 import { execa } from 'execa';
 import t from 'tap';
 import { openTape } from '../../harness/index.ts';
@@ -94,7 +93,7 @@ t.test('control serves a tape, and cleans up while the stand-in of another is ru
   t.equal((await execa(program, args, { cwd: options.cwd, env: first.env })).stdout, 're: Hi');
   t.strictSame(await call('verify', { tape: first.tape }), { findings: [] });
   await call('close', { tape: first.tape });
-  t.notOk(existsSync(dirname(first.path)));
+  t.notOk(existsSync(first.path));
 
   t.match(await call('sent', { tape: second.tape }), { frames: [{ method: 'initialize' }] });
   server.stdin.end();

@@ -16,7 +16,8 @@ const USUAL: Evidence = { release: 2, control: 2 };
 const FOR_TIMING: Evidence = { release: 3, control: 4 };
 /** A rare race of the control's own takes many runs to show. */
 const FOR_INTERMITTENT: Evidence = { release: 5, control: 20 };
-/** An additive finding fails no check, so it is not worth that many. */
+/** An additive finding does not fail a check by default, so it is worth fewer runs. */
+const FOR_ADDITION: Evidence = { release: 2, control: 1 };
 const FOR_INTERMITTENT_ADDITION: Evidence = { release: 3, control: 6 };
 
 const TIMING_RULES = new Set([
@@ -149,6 +150,7 @@ function isSteady(count: Count | undefined): boolean {
 function evidenceFor(count: Count): Evidence {
   const [{ rule, severity }] = count.drifts as [Drift];
   if (!isSteady(count)) return severity === 'additive' ? FOR_INTERMITTENT_ADDITION : FOR_INTERMITTENT;
+  if (severity === 'additive') return FOR_ADDITION;
   return TIMING_RULES.has(rule) ? FOR_TIMING : USUAL;
 }
 

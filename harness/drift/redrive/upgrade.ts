@@ -1,9 +1,12 @@
 import semver from 'semver';
+import type { Release } from '../../codex/release.ts';
 import { identityOf } from '../../compare/merge.ts';
-import type { Drift } from '../../compare/rules.ts';
 import type { Recording } from '../../recording/format.ts';
-import { confirm } from '../confirm.ts';
+import { inParallel } from '../../scenario/pool.ts';
+import { confirm, type Confirmed } from '../confirm.ts';
 import type { CheckContext, Checked } from '../context.ts';
+import type { JudgedRun } from '../judge.ts';
+import type { Drive } from './drive.ts';
 import { planOf, type Plan } from './plan.ts';
 import { judgeAgainst, runPlan } from './runner.ts';
 
@@ -24,42 +27,57 @@ export async function checkUpgrade(recording: Recording, context: CheckContext):
   if (baseline.key === release.key || semver.gt(baseline.version, release.version)) return checked;
 
   for (const plan of plans) {
-    const [onRelease, onControl, upgraded] = await Promise.all([
-      runPlan(plan, context, release),
-      runPlan(plan, context, baseline),
-      runPlan(plan, context, baseline, release),
-    ]);
-    // The check of the whole recording reports a run that fails without any upgrade.
-    if (onRelease.failure !== undefined || upgraded.recording.processes.length < plan.processes.length)
-      continue;
-    const judge = judgeAgainst(onRelease, plan, recording.path);
-    const isNews = new Set(judgeAgainst(onControl, plan, recording.path)(upgraded).findings.map(identityOf));
-    const firstLine = plan.processes.at(-1)!.recorded.line;
-    const counts = (found: Drift) =>
-      (found.line ?? firstLine) >= firstLine &&
-      (FAILURES.has(found.rule) || (found.severity !== 'additive' && isNews.has(identityOf(found))));
-    const judgeUpgrade = (run: typeof upgraded) => {
-      const judged = judge(run);
-      return { ...judged, findings: judged.findings.filter(counts) };
-    };
-    if (judgeUpgrade(upgraded).findings.length === 0) continue;
-
-    const { findings } = await confirm({
-      first: judgeUpgrade(upgraded),
-      controlRuns: 1,
-      runControl: async () => judge(await runPlan(plan, context, release)),
-      runRelease: async () => judgeUpgrade(await runPlan(plan, context, baseline, release)),
-    });
-    checked.findings.push(
-      ...findings.map((found): Drift => ({
-        ...found,
-        subject: `upgrade ${found.subject}`,
-        message: `on a thread that Codex ${baseline.version} made, ${found.message}`,
-        sides: ['new thread', 'old thread'],
-      })),
-    );
+    const { findings, unconfirmed } = await tryUpgrade(plan, recording.path, baseline, context);
+    const oldThread = `a thread that Codex ${baseline.version} made`;
+    for (const found of findings) {
+      const subject = `upgrade ${found.subject ?? found.message}`;
+      const message = `on ${oldThread}, ${found.message}`;
+      checked.findings.push({ ...found, subject, message, sides: ['new thread', 'old thread'] });
+    }
+    if (unconfirmed === undefined) continue;
+    const { line } = plan.processes.at(-1)!.recorded;
+    const reason = `not tried on ${oldThread}: ${unconfirmed}`;
+    // The check of the whole recording says whether the failure itself matters.
+    checked.unchecked.push({ recording: recording.path, line, reason, substantial: false });
   }
   return checked;
+}
+
+async function tryUpgrade(
+  plan: Plan,
+  path: string,
+  baseline: Release,
+  context: CheckContext,
+): Promise<Omit<Confirmed, 'onControl'>> {
+  const { release } = context;
+  const runOnRelease = () => runPlan(plan, context, release);
+  const runUpgrade = () => runPlan(plan, context, baseline, release);
+  const [onRelease, upgraded] = (await inParallel([runOnRelease, runUpgrade], (run) => run())) as [Drive, Drive];
+  const stoppedEarly = upgraded.recording.processes.length < plan.processes.length;
+  const unconfirmed = onRelease.failure ?? (stoppedEarly ? upgraded.failure : undefined);
+  if (unconfirmed !== undefined) return { findings: [], unconfirmed };
+
+  const judge = judgeAgainst(onRelease, plan, path);
+  const firstLine = plan.processes.at(-1)!.recorded.line;
+  const inLastProcess = (run: Drive) =>
+    judge(run).findings.filter(({ line = firstLine, severity }) => line >= firstLine && severity !== 'additive');
+  if (inLastProcess(upgraded).length === 0) return { findings: [] };
+
+  // An old thread may keep its old values. Only what neither release does by itself is news.
+  const onBaseline = await runPlan(plan, context, baseline);
+  const news = new Set(judgeAgainst(onBaseline, plan, path)(upgraded).findings.map(identityOf));
+  const judgeUpgrade = (run: Drive): JudgedRun => ({
+    findings: inLastProcess(run).filter((found) => FAILURES.has(found.rule) || news.has(identityOf(found))),
+    failure: run.failure,
+  });
+  const first = judgeUpgrade(upgraded);
+  if (first.findings.length === 0) return { findings: [] };
+  return confirm({
+    first,
+    controlRuns: 1,
+    runControl: async () => judge(await runOnRelease()),
+    runRelease: async () => judgeUpgrade(await runUpgrade()),
+  });
 }
 
 /** The plan up to each process that uses an earlier one's thread. Of those that ask the same of it, one is enough. */

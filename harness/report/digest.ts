@@ -1,5 +1,5 @@
 import type { Acceptance } from '../config/config.ts';
-import { isAtLeast, SEVERITIES, type Finding, type Severity } from '../findings.ts';
+import { isAtLeast, SEVERITIES, type Finding, type Place, type Severity } from '../findings.ts';
 import { groupBy } from '../wire/group.ts';
 import { withSeverity, type Outcome } from './outcome.ts';
 import { describePlace, lastKeyOf, locationOf, some } from './wording.ts';
@@ -87,7 +87,7 @@ export function lastWithEachHint(findings: Finding[]): Set<Finding> {
 /** What was not checked, what was accepted, and the acceptances that can go. */
 export function remarksOf({ unchecked, accepted, stale }: Outcome, verbose = false): Remarks[] {
   const skipped = [...groupBy(unchecked, ({ reason }) => reason)].map(([reason, places]) => ({
-    subject: [...new Set(places.map(describePlace))].filter(Boolean).join(', '),
+    subject: describePlaces(places, verbose),
     reason,
   }));
   const excused = [...groupBy(accepted, ({ reason }) => reason)].map(([reason, findings]) => ({
@@ -111,6 +111,14 @@ export function remarksOf({ unchecked, accepted, stale }: Outcome, verbose = fal
     },
   ];
   return lists.filter(({ items }) => items.length > 0);
+}
+
+/** In a long list, each method is named once, and only the first place in full. */
+function describePlaces(places: Place[], verbose: boolean): string {
+  const isLong = !verbose && places.length > 3;
+  const named = isLong ? [...groupBy(places, (place) => place.method ?? describePlace(place)).values()].map(([first]) => first!) : places;
+  const names = named.map((place, index) => (isLong && index > 0 && place.method) || describePlace(place));
+  return [...new Set(names)].filter(Boolean).join(', ');
 }
 
 function describeAcceptance(acceptance: Acceptance): string {

@@ -48,11 +48,9 @@ function planProcess(recorded: RecordedProcess, fixtures: PlanFixtures, skip: Sk
   const { serves, effect } = parseInvocation(given);
   const isProbe = PROBES.test(given.join(' '));
   if (!isProbe && !serves && !messages.some(({ role }) => role === 'handshake')) {
-    skip(
-      `the command \`codex ${cut(given.join(' '), 60)}\` is not run again`,
-      { line },
-      effect === 'runs-turn',
-    );
+    const runsTurn = effect === 'runs-turn';
+    const advice = runsTurn ? '. To check it, give `check` your tests after `--`' : '';
+    skip(`the command \`codex ${cut(given.join(' '), 60)}\` is not run again${advice}`, { line }, runsTurn);
     return undefined;
   }
   if (!isProbe && messages.length > 0 && messages.every(({ entry }) => entry.kind === 'server')) {

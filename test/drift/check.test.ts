@@ -2,10 +2,16 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
 import { resolveRelease } from '../../harness/codex/release.ts';
+import { diffPaths } from '../../harness/drift/diff.ts';
+import { foldSchemaFindings } from '../../harness/drift/fold.ts';
 import { packagePath } from '../../harness/files.ts';
+import { readRecording } from '../../harness/recording/read.ts';
+import { formatText } from '../../harness/report/text-report.ts';
+import { schemaDrift } from '../../harness/schema/drift.ts';
 import { folder, golden, NEW, OLD, tape } from '../support/cli.ts';
 import { executable } from '../support/codex.ts';
 import { FIRST_TWELVE } from '../support/goldens.ts';
+import { outcome } from '../support/reports.ts';
 
 async function check(...args) {
   const { exitCode, stdout } = await tape(['check', ...args, '--format', 'json']);
@@ -68,6 +74,24 @@ t.test('check holds behaviour and schema against another release', async (t) => 
     { severity: 'breaking', recording: golden(OLD, NAME), path: 'params.error.codexErrorInfo' },
   );
   t.ok(findings.some(({ rule }) => rule.startsWith('schema-')));
+});
+
+t.test('months of real drift fit two screens, with every breaking finding', async (t) => {
+  const report = diffPaths(packagePath('recordings', OLD), packagePath('recordings', NEW));
+  const recordings = report.checked.map(readRecording);
+  const schema = await schemaDrift(await resolveRelease(OLD), await resolveRelease(NEW), recordings);
+  const findings = foldSchemaFindings(report.findings, schema);
+  const text = formatText(outcome({ findings }), {});
+  t.ok(text.split('\n').length <= 100, `${text.split('\n').length} lines`);
+  const missing = findings.filter(({ severity, message }) => severity === 'breaking' && !text.includes(message));
+  t.same(missing, []);
+  t.match(text, '`inputModalities` of model/list gained "audio"');
+});
+
+t.test('a new value is named where the client decodes its type, though no frame holds one', async (t) => {
+  const recordings = [readRecording(golden(OLD, '01-handshake-and-turn'))];
+  const findings = await schemaDrift(await resolveRelease(OLD), await resolveRelease(NEW), recordings);
+  t.match(formatText(outcome({ findings }), {}), /Additive.*SubAgentActivityKind gained the value "completed"/s);
 });
 
 t.test('a golden from which a line was deleted fails, though the fresh run only adds to it', async (t) => {

@@ -66,6 +66,16 @@ t.test('a re-drive invents no frame', async (t) => {
   t.same(methods(await rerun(greeting)), methods(framesOf(greeting)));
 });
 
+t.test('steps that leave no item are kept and repeated', async (t) => {
+  const recording = await record(t, {}, async ({ codex, model }) => {
+    model.reply({ fail: { code: 'cyber_policy', message: 'Not this.' } });
+    await (await codex.startThread()).runTurn('Fail');
+  });
+  const errorOf = (frames) => frames.find(({ method }) => method === 'turn/completed').params.turn.error;
+  t.match(errorOf(framesOf(recording)), { codexErrorInfo: 'cyberPolicy' });
+  t.same(errorOf(await rerun(recording)), errorOf(framesOf(recording)));
+});
+
 t.test('servers that overlapped overlap again', async (t) => {
   const stage = await stageFor(t);
   const first = await connect(stage);

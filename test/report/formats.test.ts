@@ -70,6 +70,26 @@ t.test('past forty findings each risky one takes a line, under its recording', a
   t.equal(lines.indexOf('1.jsonl'), 29);
 });
 
+t.test('below a breaking finding, many risky ones are sampled by rule and counted', async (t) => {
+  const findings = [
+    finding({ severity: 'breaking' }),
+    ...Array.from({ length: 200 }, (_, n) => finding({ message: `common ${n}` })),
+    finding({ rule: 'value-added', message: 'the rare one' }),
+  ];
+  for (const format of [formatText, formatMarkdown, formatAnnotations]) {
+    const text = format(outcome({ findings }), {});
+    t.ok(text.split('\n').length < 40, format.name);
+    t.match(text, 'the rare one');
+    t.match(text, /value-changed`? \(179/);
+  }
+});
+
+t.test('a long list of unchecked places names each method once', async (t) => {
+  const unchecked = ['a', 'a', 'b', 'a', 'c'].map((method, n) => ({ recording: 'x.jsonl', line: n + 1, method, reason: 'why' }));
+  t.match(formatText(outcome({ unchecked }), {}), 'Not checked (5)\nx.jsonl:1 a, b, c  why');
+  t.match(formatText(outcome({ unchecked }), { verbose: true }), 'x.jsonl:4 a');
+});
+
 t.test('every format gives the reasons for unchecked, accepted and stale items', async (t) => {
   const accept = [
     { rule: 'gone', reason: 'we never read it' },

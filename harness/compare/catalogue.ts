@@ -14,14 +14,14 @@ interface Field {
   values: Set<string>;
 }
 
-interface Entry {
+interface CatalogueEntry {
   path: Path;
   value: Json;
 }
 
 /** Takes the entries that Codex shipped out of a frame, so that the rest can be compared as usual. */
-export function splitCatalogue(frame: Json, catalogue: Catalogue): { rest: Json; entries: Entry[] } {
-  const entries: Entry[] = [];
+export function splitCatalogue(frame: Json, catalogue: Catalogue): { rest: Json; entries: CatalogueEntry[] } {
+  const entries: CatalogueEntry[] = [];
   function without(value: Json, path: Path): Json {
     const key = catalogue.path[path.length];
     if (isObject(value) && key !== undefined && value[key] !== undefined) {
@@ -42,7 +42,11 @@ export function splitCatalogue(frame: Json, catalogue: Catalogue): { rest: Json;
  * Compares two catalogues by what a client has to decode: which fields occur, with which types and enum values.
  * Which entries exist and what they say is content, and gives one additive finding.
  */
-export function compareCatalogues(method: string, before: Entry[], after: Entry[]): Drift[] {
+export function compareCatalogues(
+  method: string,
+  before: CatalogueEntry[],
+  after: CatalogueEntry[],
+): Drift[] {
   const [first] = before;
   if (!first && after.length === 0) return [];
   const path = formatPath((first ?? after[0]!).path.slice(0, -1));
@@ -54,7 +58,7 @@ export function compareCatalogues(method: string, before: Entry[], after: Entry[
   const found = [...new Set([...old.keys(), ...fresh.keys()])].flatMap((name) =>
     compareField(method, name, old, fresh),
   );
-  const contentOf = (entries: Entry[]) => fingerprint(entries.map(({ value }) => value));
+  const contentOf = (entries: CatalogueEntry[]) => fingerprint(entries.map(({ value }) => value));
   if (contentOf(before) === contentOf(after)) return found;
   const message = `${method} ${describeEntries(before, after)}`;
   return [...found, drift('catalogue-changed', method, { message, method, path, notable: true })];
@@ -100,7 +104,7 @@ function compareField(
 }
 
 /** By dotted name, with `*` for the elements of a list. The entry itself has the empty name. */
-function fieldsOf(entries: Entry[]): Map<string, Field> {
+function fieldsOf(entries: CatalogueEntry[]): Map<string, Field> {
   const fields = new Map<string, Field>();
   const objects = new Map<string, JsonObject[]>();
   function visit(value: Json, path: Path, name: string, parent: string): void {
@@ -129,8 +133,8 @@ function fieldsOf(entries: Entry[]): Map<string, Field> {
   return fields;
 }
 
-function describeEntries(before: Entry[], after: Entry[]): string {
-  const namesOf = (entries: Entry[]) =>
+function describeEntries(before: CatalogueEntry[], after: CatalogueEntry[]): string {
+  const namesOf = (entries: CatalogueEntry[]) =>
     new Set(entries.map(({ value }) => stringAt(value, 'id') ?? stringAt(value, 'name') ?? 'an entry'));
   const [old, fresh] = [namesOf(before), namesOf(after)];
   const only = (verb: string, these: Set<string>, those: Set<string>) => {

@@ -15,7 +15,7 @@ import { orderChanges } from './order.ts';
 import { answeredLate, compareOutcomes, strayResponses } from './responses.ts';
 import { drift, type Drift } from './rules.ts';
 import { compareStreams, outputStreams } from './streams.ts';
-import { classifyUnmatched, summariseLane, type LaneSummary, type Verdict } from './unmatched.ts';
+import { classifyUnmatched, summariseLane, type LaneSummary, type Classification } from './unmatched.ts';
 
 /** What carries over from one pair of processes to the next. */
 export class SharedState {
@@ -125,10 +125,10 @@ class ProcessComparison {
   /** Returns whether both requests had the same outcome. */
   #compareResponses(request: Message, freshRequest: Message): boolean {
     const [before, after] = [request.response, freshRequest.response];
-    const verdict = compareOutcomes(request, freshRequest);
-    if (verdict) {
-      this.#report(verdict, { before: before ?? request, after });
-      this.#shared.hasRefusal ||= verdict.rule === 'request-refused';
+    const classified = compareOutcomes(request, freshRequest);
+    if (classified) {
+      this.#report(classified, { before: before ?? request, after });
+      this.#shared.hasRefusal ||= classified.rule === 'request-refused';
       return false;
     }
     if (!before || !after) return true;
@@ -209,7 +209,7 @@ class ProcessComparison {
   }
 
   #report(
-    { rule, message, subject = fingerprint(message) }: Verdict,
+    { rule, message, subject = fingerprint(message) }: Classification,
     pair: Aligned<Message>,
     fields?: Partial<Drift>,
   ): void {

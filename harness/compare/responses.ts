@@ -1,13 +1,13 @@
 import type { Message, Thread } from '../conversation/model.ts';
 import { startsTurn } from '../protocol/roles.ts';
 import { errorOf, idOf } from '../wire/frame.ts';
-import type { Verdict } from './unmatched.ts';
+import type { Classification } from './unmatched.ts';
 
 /** Whether one request succeeds and the other does not. Otherwise their responses can be compared field by field. */
 export function compareOutcomes(
   { method, response: before }: Message,
   { response: after }: Message,
-): Verdict | undefined {
+): Classification | undefined {
   if (!before)
     return after && { rule: 'request-accepted', message: `${method} got no response, and now gets one` };
   if (!after) return { rule: 'response-missing', message: `${method} gets no response` };

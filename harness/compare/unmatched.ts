@@ -13,7 +13,7 @@ export interface LaneSummary {
   started: Set<string | undefined>;
 }
 
-export interface Verdict {
+export interface Classification {
   rule: CompareRule;
   message: string;
   /** What it is about, if the message has details that may differ from place to place. */
@@ -34,7 +34,7 @@ export function summariseLane(pairs: Aligned<Message>[]): LaneSummary {
 }
 
 /** Gives a server frame that only one side has its rule and its sentence. */
-export function classifyUnmatched({ before, after }: Aligned<Message>, lane: LaneSummary): Verdict {
+export function classifyUnmatched({ before, after }: Aligned<Message>, lane: LaneSummary): Classification {
   const message = (before ?? after) as Message;
   const { frame } = message.entry;
   const { kind, role } = message;

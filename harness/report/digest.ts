@@ -116,7 +116,9 @@ export function remarksOf({ unchecked, accepted, stale }: Outcome, verbose = fal
 /** In a long list, each method is named once, and only the first place in full. */
 function describePlaces(places: Place[], verbose: boolean): string {
   const isLong = !verbose && places.length > 3;
-  const named = isLong ? [...groupBy(places, (place) => place.method ?? describePlace(place)).values()].map(([first]) => first!) : places;
+  const named = isLong
+    ? [...groupBy(places, (place) => place.method ?? describePlace(place)).values()].map(([first]) => first!)
+    : places;
   const names = named.map((place, index) => (isLong && index > 0 && place.method) || describePlace(place));
   return [...new Set(names)].filter(Boolean).join(', ');
 }

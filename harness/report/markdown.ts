@@ -3,7 +3,7 @@ import { foldsOf, lastWithEachHint, remarksOf, sectionsOf, type Section } from '
 import { verdictOf, type Outcome } from './outcome.ts';
 import { printable } from './terminal.ts';
 import { evidence, type TextStyle } from './text.ts';
-import { count, gistOf, locationOf, namesWithin } from './wording.ts';
+import { count, firstChangeOf, locationOf, namesWithin } from './wording.ts';
 
 // GitHub refuses a comment of more than 65,536 characters, and a step's summary of more than 1 MiB.
 const COMMENT_BYTES = 60_000;
@@ -51,7 +51,7 @@ function sectionItems(section: Section, verbose?: boolean): string[] {
     [
       `- ${headline(finding)}`,
       ...(room === 'full' ? evidenceLines(finding, verbose) : []),
-      ...(room === 'brief' ? gistOf(finding).map(code) : []),
+      ...(room === 'brief' ? firstChangeOf(finding).map(code) : []),
       ...(finding.hint && hinted.has(finding) ? [text(finding.hint)] : []),
     ].join('\n  '),
   );

@@ -13,7 +13,7 @@ import {
 import { verdictOf, type Outcome } from './outcome.ts';
 import { PLAIN, printable, printableLines, type Colors } from './terminal.ts';
 import { formatFinding, headline, type TextStyle } from './text.ts';
-import { cut, gistOf, namesWithin } from './wording.ts';
+import { cut, firstChangeOf, namesWithin } from './wording.ts';
 
 const SEVERITY_COLORS = { breaking: 'red', risky: 'yellow', additive: 'green' } as const;
 const VERDICT_COLORS = ['green', 'red', 'yellow'] as const;
@@ -73,10 +73,10 @@ function briefLines(findings: Finding[], room: Room, colors: Colors): string[] {
     ...group.flatMap((finding) => {
       const gutter = recording && `${String(finding.line ?? '').padStart(5)}  `;
       const message = room === 'line' ? cut(finding.message, WIDTH) : finding.message;
-      const gists = room === 'line' ? [] : gistOf(finding);
+      const changeLines = room === 'line' ? [] : firstChangeOf(finding);
       return [
         colors.cyan(gutter) + headline({ ...finding, message, recording: undefined }, { colors }),
-        ...gists.map((gist) => ' '.repeat(gutter.length + 2) + colors.dim(printable(gist))),
+        ...changeLines.map((change) => ' '.repeat(gutter.length + 2) + colors.dim(printable(change))),
       ];
     }),
   ]);

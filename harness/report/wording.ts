@@ -38,7 +38,7 @@ export function lastKeyOf(path: string): string {
 }
 
 /** The first difference of a finding on one line, or no line where the message says it all. */
-export function gistOf({ changes = [], message }: Finding): string[] {
+export function firstChangeOf({ changes = [], message }: Finding): string[] {
   const [first] = changes;
   if (!first) return [];
   const sides = excerpts(first, 40);

@@ -4,11 +4,11 @@ import type { Recording } from '../recording/format.ts';
 import { allChanges, changesAffecting, Comparer, type Comparison } from './comparison.ts';
 import type { Api, ApiName, FrameType, Protocol } from './protocol.ts';
 import { SCHEMA_RULES, type SchemaRule } from './rules.ts';
-import { Tally, type Verdict } from './tally.ts';
+import { Tally, type RatedChange } from './tally.ts';
 import { sightingsIn, type Sighting } from './traffic.ts';
 
 /** What became of one type of frame: it came or went as a whole, or it has two schemas to compare. */
-type Fate = { method: string } & ({ verdict: Verdict } | { comparison: Comparison });
+type Fate = { method: string } & ({ change: RatedChange } | { comparison: Comparison });
 type Fates = Record<ApiName, Map<string, Fate>>;
 
 /**
@@ -47,13 +47,13 @@ function compareApis(
       const schemas = [before.document.schema(old.source), after.document.schema(current.source)] as const;
       fates.set(key, { method, comparison: comparers[sender].compare(...schemas, method) });
     } else if (kind !== 'response') {
-      fates.set(key, { method, verdict: methodVerdict(type, old !== undefined) });
+      fates.set(key, { method, change: methodChange(type, old !== undefined) });
     }
   }
   return fates;
 }
 
-function methodVerdict({ sender, kind, method }: FrameType, isRemoved: boolean): Verdict {
+function methodChange({ sender, kind, method }: FrameType, isRemoved: boolean): RatedChange {
   const added =
     sender === 'server' && kind === 'request' ? 'schema-server-request-added' : 'schema-method-added';
   const rule: SchemaRule = isRemoved ? 'schema-method-removed' : added;
@@ -65,7 +65,7 @@ function findAll(...apis: Map<string, Fate>[]): Map<string, Finding> {
   const tally = new Tally();
   for (const fate of apis.flatMap((fates) => [...fates.values()])) {
     const { method } = fate;
-    if ('verdict' in fate) tally.add(fate.verdict, { method });
+    if ('change' in fate) tally.add(fate.change, { method });
     else for (const { change, path } of allChanges(fate.comparison)) tally.add(change, { method }, path);
   }
   return tally.findings();
@@ -80,7 +80,7 @@ function findUsed(fates: Fates, sightings: Sighting[]): Map<string, Finding> {
       for (const { change, path } of changesAffecting(fate.comparison, message.entry.frame)) {
         tally.add(change, place, path);
       }
-    } else if (fate.verdict.rule === 'schema-method-removed') tally.add(fate.verdict, place);
+    } else if (fate.change.rule === 'schema-method-removed') tally.add(fate.change, place);
   }
   return tally.findings();
 }

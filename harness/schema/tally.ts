@@ -3,9 +3,9 @@ import { formatPath, type Path } from '../wire/path.ts';
 import { listOf, type SchemaChange } from './change.ts';
 import { schemaFinding, type SchemaRule } from './rules.ts';
 
-export type Verdict = Pick<SchemaChange, 'rule' | 'severity' | 'message' | 'members'>;
+export type RatedChange = Pick<SchemaChange, 'rule' | 'severity' | 'message' | 'members'>;
 
-interface Entry {
+interface Gathered {
   rule: SchemaRule;
   severity: Severity;
   members: Set<string>;
@@ -14,10 +14,10 @@ interface Entry {
 
 /** Gathers the places that show each change, so that one change is one finding. */
 export class Tally {
-  readonly #entries = new Map<string, Entry>();
+  readonly #entries = new Map<string, Gathered>();
 
   /** A change keeps its worst severity, and its first place of that severity in each method of each recording. */
-  add({ rule, severity, message, members = [] }: Verdict, place: Place, path: Path = []): void {
+  add({ rule, severity, message, members = [] }: RatedChange, place: Place, path: Path = []): void {
     let entry = this.#entries.get(message);
     if (!entry || !isAtLeast(entry.severity, severity)) {
       entry = { rule, severity, members: entry?.members ?? new Set(), places: new Map() };
@@ -29,7 +29,7 @@ export class Tally {
     entry.places.set(key, path.length > 0 ? { ...place, path: formatPattern(path) } : place);
   }
 
-  /** Worst first, each under the message of its verdicts. */
+  /** Worst first, each under the message of its changes. */
   findings(): Map<string, Finding> {
     const entries = [...this.#entries].sort(([, a], [, b]) => worstFirst(a, b));
     return new Map(entries.map(([message, entry]) => [message, toFinding(message, entry)]));
@@ -45,7 +45,7 @@ function formatPattern(path: Path): string {
   return formatPath(path).replaceAll('["*"]', '[*]');
 }
 
-function toFinding(opening: string, { rule, severity, members, places }: Entry): Finding {
+function toFinding(opening: string, { rule, severity, members, places }: Gathered): Finding {
   const [first, ...also] = places.values();
   const message =
     members.size === 0 ? opening : `${opening}${members.size > 1 ? 's' : ''} ${listOf([...members])}`;

@@ -83,7 +83,9 @@ t.test('months of real drift fit two screens, with every breaking finding', asyn
   const findings = foldSchemaFindings(report.findings, schema);
   const text = formatText(outcome({ findings }), {});
   t.ok(text.split('\n').length <= 100, `${text.split('\n').length} lines`);
-  const missing = findings.filter(({ severity, message }) => severity === 'breaking' && !text.includes(message));
+  const missing = findings.filter(
+    ({ severity, message }) => severity === 'breaking' && !text.includes(message),
+  );
   t.same(missing, []);
   t.match(text, '`inputModalities` of model/list gained "audio"');
 });
@@ -91,7 +93,10 @@ t.test('months of real drift fit two screens, with every breaking finding', asyn
 t.test('a new value is named where the client decodes its type, though no frame holds one', async (t) => {
   const recordings = [readRecording(golden(OLD, '01-handshake-and-turn'))];
   const findings = await schemaDrift(await resolveRelease(OLD), await resolveRelease(NEW), recordings);
-  t.match(formatText(outcome({ findings }), {}), /Additive.*SubAgentActivityKind gained the value "completed"/s);
+  t.match(
+    formatText(outcome({ findings }), {}),
+    /Additive.*SubAgentActivityKind gained the value "completed"/s,
+  );
 });
 
 t.test('a golden from which a line was deleted fails, though the fresh run only adds to it', async (t) => {

@@ -85,7 +85,12 @@ t.test('below a breaking finding, many risky ones are sampled by rule and counte
 });
 
 t.test('a long list of unchecked places names each method once', async (t) => {
-  const unchecked = ['a', 'a', 'b', 'a', 'c'].map((method, n) => ({ recording: 'x.jsonl', line: n + 1, method, reason: 'why' }));
+  const unchecked = ['a', 'a', 'b', 'a', 'c'].map((method, n) => ({
+    recording: 'x.jsonl',
+    line: n + 1,
+    method,
+    reason: 'why',
+  }));
   t.match(formatText(outcome({ unchecked }), {}), 'Not checked (5)\nx.jsonl:1 a, b, c  why');
   t.match(formatText(outcome({ unchecked }), { verbose: true }), 'x.jsonl:4 a');
 });

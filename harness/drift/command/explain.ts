@@ -2,7 +2,7 @@ import { identityOf, mergeFindings } from '../../compare/merge.ts';
 import { codeOf, messageOf } from '../../errors.ts';
 import type { Release } from '../../codex/release.ts';
 import type { Finding, Unchecked } from '../../findings.ts';
-import { count, gistOf, some } from '../../report/wording.ts';
+import { count, firstChangeOf, some } from '../../report/wording.ts';
 import { schemaDrift } from '../../schema/drift.ts';
 import type { RunPlan } from '../../tapes/checked/run-folder.ts';
 import { rankCauses } from './cause.ts';
@@ -58,7 +58,7 @@ export async function explainFailure(
 }
 
 function describe(found: Difference): string {
-  return [found.message, ...gistOf(found).map((gist) => `(${gist})`)].join(' ');
+  return [found.message, ...firstChangeOf(found).map((change) => `(${change})`)].join(' ');
 }
 
 /** Adds the changes of the schema that bear on a run's traffic and do not show in it. They are in no one tape. */

@@ -52,7 +52,10 @@ async function tryUpgrade(
   const { release } = context;
   const runOnRelease = () => runPlan(plan, context, release);
   const runUpgrade = () => runPlan(plan, context, baseline, release);
-  const [onRelease, upgraded] = (await inParallel([runOnRelease, runUpgrade], (run) => run())) as [Drive, Drive];
+  const [onRelease, upgraded] = (await inParallel([runOnRelease, runUpgrade], (run) => run())) as [
+    Drive,
+    Drive,
+  ];
   const stoppedEarly = upgraded.recording.processes.length < plan.processes.length;
   const unconfirmed = onRelease.failure ?? (stoppedEarly ? upgraded.failure : undefined);
   if (unconfirmed !== undefined) return { findings: [], unconfirmed };
@@ -60,7 +63,9 @@ async function tryUpgrade(
   const judge = judgeAgainst(onRelease, plan, path);
   const firstLine = plan.processes.at(-1)!.recorded.line;
   const inLastProcess = (run: Drive) =>
-    judge(run).findings.filter(({ line = firstLine, severity }) => line >= firstLine && severity !== 'additive');
+    judge(run).findings.filter(
+      ({ line = firstLine, severity }) => line >= firstLine && severity !== 'additive',
+    );
   if (inLastProcess(upgraded).length === 0) return { findings: [] };
 
   // An old thread may keep its old values. Only what neither release does by itself is news.

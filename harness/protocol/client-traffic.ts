@@ -42,19 +42,19 @@ export const VOLATILE_CLIENT_FIELDS: { method: string; path: Path }[] = [
 
 /** What one client does by chance, so that its recordings cannot hold it to that. */
 export interface Allowances {
-  /** It does not wait for its reads, nor for its last requests. */
-  readsInBackground: boolean;
-  /** It does not wait for an ephemeral thread beside a lasting one, on which it makes a title. */
-  threadsInBackground: boolean;
-  /** The methods that it sends only if it lives long enough. */
+  /** Which reads it sends is a matter of timing, and it does not wait for its last requests. */
+  readsByChance: boolean;
+  /** It makes a title on an ephemeral thread. Whether it gets to open that, and for which model, is a matter of timing. */
+  makesTitle: boolean;
+  /** The methods that it sends or not by timing. */
   background: string[];
   /** The defaults that it spells out or not. */
   defaults: { method: string; path: Path; value: string }[];
 }
 
 export const NO_ALLOWANCES: Allowances = {
-  readsInBackground: false,
-  threadsInBackground: false,
+  readsByChance: false,
+  makesTitle: false,
   background: [],
   defaults: [],
 };
@@ -64,17 +64,14 @@ export const ALLOWANCES = new Map<unknown, Partial<Allowances>>([
   [
     'codex-tui',
     {
-      readsInBackground: true,
-      threadsInBackground: true,
+      readsByChance: true,
+      makesTitle: true,
       background: ['thread/name/set', 'thread/readState/update'],
       // It sends this once the reads of its start have been answered.
       defaults: [{ method: 'turn/start', path: ['params', 'serviceTier'], value: 'default' }],
     },
   ],
-  [
-    '@agentclientprotocol/codex-acp',
-    { threadsInBackground: true, background: ['thread/name/set', 'skills/list'] },
-  ],
+  ['@agentclientprotocol/codex-acp', { makesTitle: true, background: ['thread/name/set', 'skills/list'] }],
 ]);
 
 /** Requests that work in the server's own working directory unless they name another. */

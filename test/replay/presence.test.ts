@@ -73,7 +73,16 @@ t.test(
   "the TUI's background work is refused without a finding where it gets further than it did",
   async (t) => {
     const recorded = [...MAIN, ...TITLE.slice(0, 3)];
-    const further = [prompt(4, uuid(2), 'title'), { id: 4, method: 'thread/readState/update', params: {} }];
+    const title = { id: 4, method: 'thread/start', params: { ephemeral: true, model: 'other' } };
+    t.equal(started(recorded, { client: 'codex-tui' }).send(title).finding, undefined);
+    t.equal(started(TITLE, { client: 'codex-tui' }).send(title).finding.rule, 'differs');
+    t.equal(started(recorded).send(title).finding.rule, 'differs');
+
+    const further = [
+      { id: 4, method: 'thread/loaded/list', params: {} },
+      prompt(4, uuid(2), 'title'),
+      { id: 4, method: 'thread/readState/update', params: {} },
+    ];
     for (const frame of further) {
       const [tui, other] = ['codex-tui', 'test'].map((client) => started(recorded, { client }));
       for (const { send } of [tui, other]) send(...sentIn(recorded));

@@ -3,7 +3,6 @@ import { conversationOf } from '../../conversation/conversation.ts';
 import { continuesStream } from '../../protocol/deltas.ts';
 import { isClientMade, type Note, type RecordedProcess } from '../../recording/format.ts';
 import type { Frame } from '../../wire/frame.ts';
-import { allowancesOf } from '../match/allowances.ts';
 import { FrameIndex } from './frame-index.ts';
 import type { ClientNode, Run, ServerNode } from './graph.ts';
 import type { Opening } from './lane.ts';
@@ -44,7 +43,7 @@ function buildPlan(process: RecordedProcess, match: MatchConfig): Plan {
   const runs = runsOf(process);
   const conversation = conversationOf({ entries: runs.map(([first]) => first) });
   const { messages } = conversation;
-  const rules = new PresenceRules(conversation, match, allowancesOf(process));
+  const rules = new PresenceRules(conversation, match, process);
   const planner = new Planner(rules);
   const mayBeStopped = !isClientMade(process) && messages.some(({ entry }) => entry.kind === 'client');
   let next = 0;

@@ -4,23 +4,31 @@ import type { Message, Thread, Turn } from '../../conversation/model.ts';
 import { isReadOnly, type Allowances } from '../../protocol/client-traffic.ts';
 import { threadIdOf } from '../../protocol/ids.ts';
 import { roleOf, startsTurn } from '../../protocol/roles.ts';
+import { isClientMade, type RecordedProcess } from '../../recording/format.ts';
 import { methodOf, type Frame } from '../../wire/frame.ts';
+import { valueAt } from '../../wire/json.ts';
+import { allowancesOf } from '../match/allowances.ts';
 import type { Presence } from './graph.ts';
 
 /** Decides which frames of a recorded client may be absent. What it waited for is required, and what raced is not. */
 export class PresenceRules {
   readonly #match: MatchConfig;
   readonly #allowances: Allowances;
+  /** The live client did not make the recording, so it has reads and background work of its own. */
+  readonly #isOfOtherClient: boolean;
   readonly #threads: Map<string, Thread>;
   /** The client's requests that it sent while a turn was running. */
   readonly #duringTurn = new Set<Message | undefined>();
   /** Ephemeral threads beside a lasting one, which the client did not wait for. */
   readonly #backgroundThreads: Set<Thread | undefined>;
+  readonly #hasLastingThread: boolean;
 
-  constructor({ messages, threads }: Conversation, match: MatchConfig, allowances: Allowances) {
+  constructor({ messages, threads }: Conversation, match: MatchConfig, process: RecordedProcess) {
+    const allowances = allowancesOf(process);
     this.#match = match;
     this.#allowances = allowances;
     this.#threads = threads;
+    this.#isOfOtherClient = !isClientMade(process);
 
     const running = new Set<Turn | undefined>();
     for (const message of messages) {
@@ -33,9 +41,10 @@ export class PresenceRules {
     const opened = [...threads.values()].filter(({ opening }) => opening);
     const hasRaced = (thread: Thread) => this.#duringTurn.has(thread.opening) && !hasFinishedTurn(thread);
     const ephemeral = opened.filter(({ isEphemeral }) => isEphemeral);
-    const beside = ephemeral.length < opened.length ? ephemeral : [];
+    this.#hasLastingThread = ephemeral.length < opened.length;
+    const beside = this.#hasLastingThread ? ephemeral : [];
     this.#backgroundThreads = new Set(
-      beside.filter((thread) => allowances.threadsInBackground || hasRaced(thread)),
+      beside.filter((thread) => this.#isOfOtherClient || allowances.makesTitle || hasRaced(thread)),
     );
   }
 
@@ -59,12 +68,22 @@ export class PresenceRules {
 
     // A replayed turn takes no time, so a client that polls during a turn may never get to it.
     const hasRaced =
-      this.#allowances.readsInBackground || (isRead && (isUnanswered || this.#duringTurn.has(message)));
+      this.#isOfOtherClient ||
+      this.#allowances.readsByChance ||
+      (isRead && (isUnanswered || this.#duringTurn.has(message)));
     return {
       isRequired: isRequired && !isOptional && !hasRaced,
       isRead: isRead && !isUnanswered,
       keepsPlace: false,
     };
+  }
+
+  /** Whether a known client sends such a request by chance, so that it need not match any recorded one. */
+  isByChance({ method, params }: Frame): boolean {
+    const { readsByChance, makesTitle } = this.#allowances;
+    if (readsByChance && typeof method === 'string' && isReadOnly(method)) return true;
+    const isEphemeral = roleOf(method) === 'opens-thread' && valueAt(params, 'ephemeral') === true;
+    return makesTitle && isEphemeral && this.#hasLastingThread;
   }
 
   /** Whether an unrecorded frame only takes background work past the point at which the recording ended. */

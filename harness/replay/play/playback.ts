@@ -132,9 +132,10 @@ export class Playback {
     if (other?.bound) return this.#accept(other.node, frame, other.bound);
 
     const mismatch = this.#diagnose(frame, early ?? other?.node);
-    if (mismatch.rule === 'unexpected' && this.#plan.rules.continuesBackground(frame)) {
+    const { rules } = this.#plan;
+    if (rules.isByChance(frame) || (mismatch.rule === 'unexpected' && rules.continuesBackground(frame))) {
       return {
-        outputs: [errorFor(idOf(frame), 'codex-tape: the recording ended before this background work did')],
+        outputs: [errorFor(idOf(frame), 'codex-tape: the recording does not hold this background work')],
       };
     }
     this.#hasMismatch = true;

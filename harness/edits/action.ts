@@ -4,7 +4,7 @@ import type { Frame } from '../wire/frame.ts';
 import { isObject, mapJson, valueAt, type Json, type JsonObject } from '../wire/json.ts';
 import { isFrameAddition, type Edit } from './edit.ts';
 import { frameOutput, stderr, stdout, type Output } from './output.ts';
-import { contentKey, contentOf, type TrackedFrame } from './traffic.ts';
+import { contentKey, contentOf, type TrackedFrame } from './frame-tracker.ts';
 
 /** What is done to one frame. Edits and faults both come down to this. */
 export interface Action {

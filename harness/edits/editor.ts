@@ -5,7 +5,7 @@ import type { Delivery, Holds } from './holds.ts';
 import type { Input } from './inner.ts';
 import type { EditMatcher } from './matcher.ts';
 import { frameBytes, type Output } from './output.ts';
-import { IN_NO_ORDER, FrameTracker, type TrackedFrame } from './traffic.ts';
+import { IN_NO_ORDER, FrameTracker, type TrackedFrame } from './frame-tracker.ts';
 
 export interface EditorOptions {
   edits: EditMatcher;

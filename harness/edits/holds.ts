@@ -1,7 +1,7 @@
 import { TapeError } from '../errors.ts';
 import type { Frame } from '../wire/frame.ts';
 import type { Output } from './output.ts';
-import { ALL_THREADS, type Order } from './traffic.ts';
+import { ALL_THREADS, type Order } from './frame-tracker.ts';
 
 interface Hold {
   isReleased: boolean;

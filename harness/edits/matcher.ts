@@ -3,7 +3,7 @@ import type { Finding } from '../findings.ts';
 import { actionOf, dropsResponseTo, isMatch, obstacleTo, type Action, type Miss } from './action.ts';
 import { nameEdit, type Edit } from './edit.ts';
 import { editFinding } from './rules.ts';
-import type { TrackedFrame } from './traffic.ts';
+import type { TrackedFrame } from './frame-tracker.ts';
 
 /** A client may be done before the frame comes, above all one that is not meant to get it. */
 const LEFT_EARLY = 'If the client leaves before that frame, give the edit a `hold` and wait for it.';

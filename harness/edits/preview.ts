@@ -5,7 +5,7 @@ import type { Path } from '../wire/path.ts';
 import { actionOf, merged, type Action } from './action.ts';
 import type { Edit } from './edit.ts';
 import { EditMatcher } from './matcher.ts';
-import { contentKey, FrameTracker, type TrackedFrame } from './traffic.ts';
+import { contentKey, FrameTracker, type TrackedFrame } from './frame-tracker.ts';
 
 /** A frame that an edit changes or adds. */
 export interface EditedFrame extends Pick<TrackedFrame, 'frame' | 'kind' | 'method'> {

@@ -4,7 +4,7 @@ import type { FaultHooks } from './faults/fault.ts';
 import { HeldDeliveries } from './holds.ts';
 import { ByteLines, InnerConnection } from './inner.ts';
 import { OutputWriter, type Output } from './output.ts';
-import { IN_ORDER } from './traffic.ts';
+import { IN_ORDER } from './frame-tracker.ts';
 
 /** A server that never says when it is idle counts as idle after this long without output. */
 const QUIET_MS = 50;

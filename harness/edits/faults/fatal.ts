@@ -1,7 +1,7 @@
 import { INVALID_REQUEST, OVERLOADED } from '../../protocol/client-traffic.ts';
 import { startsTurn } from '../../protocol/roles.ts';
 import { stderr, stdout, type Output } from '../output.ts';
-import type { TrackedFrame } from '../traffic.ts';
+import type { TrackedFrame } from '../frame-tracker.ts';
 import { ANSWER_START, TURN_END, type Fault, type FaultHooks, type FaultSite } from './fault.ts';
 
 /** How a Rust program dies of a panic. */

@@ -4,7 +4,7 @@ import type { Exit } from '../../wire/connection.ts';
 import type { Frame } from '../../wire/frame.ts';
 import type { Action } from '../action.ts';
 import type { Output } from '../output.ts';
-import type { TrackedFrame } from '../traffic.ts';
+import type { TrackedFrame } from '../frame-tracker.ts';
 
 /** Something that goes wrong on the server's side. Most faults are one edit, which `edit` makes. */
 export interface Fault {

@@ -2,7 +2,7 @@ import { TapeError } from '../../errors.ts';
 import type { Finding, Report, Unchecked } from '../../findings.ts';
 import { isFrameEntry, type Recording } from '../../recording/format.ts';
 import type { Connection } from '../../wire/connection.ts';
-import { FrameTracker, type TrackedFrame } from '../traffic.ts';
+import { FrameTracker, type TrackedFrame } from '../frame-tracker.ts';
 import { faultNamed, parseFault, type FaultName, type ParsedFault } from './catalog.ts';
 import type { FaultHooks, FaultSite, FaultPlace } from './fault.ts';
 

@@ -1,5 +1,5 @@
 import type { Action } from '../../edits/action.ts';
-import type { TrackedFrame } from '../../edits/traffic.ts';
+import type { TrackedFrame } from '../../edits/frame-tracker.ts';
 import { isObject, stringAt, valueAt, type Json, type JsonObject } from '../../wire/json.ts';
 import type { Path } from '../../wire/path.ts';
 

@@ -1,5 +1,5 @@
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import fc from 'fast-check';
 import t from 'tap';
 import { saveRecording } from '../../harness/record/save/save.ts';
@@ -85,6 +85,26 @@ t.test('a field that is added to any frame changes that line and no other', asyn
   await t.resolves(fc.assert(property, { seed: 13, numRuns: 40 }));
 });
 
+t.test('a temporary folder with a random name is no change, and any other name is', async (t) => {
+  const asking = (path) =>
+    withEntries((entries) => {
+      entries[indexOf(entries, 'turn/start', 'client')].frame.params.input[0].text = `Read ${path}.`;
+    });
+  const cases = [
+    ['/tmp/job-bRYIwf/a.md', '/tmp/job-1M37lG/a.md', 'unchanged'],
+    ['/tmp/pytest-9/test_a0', '/tmp/pytest-10/test_a0', 'unchanged'],
+    ['/tmp/job-bRYIwf/report.md', '/tmp/job-1M37lG/summary.md', 'updated'],
+    ['/tmp/job', '/tmp/undefined', 'updated'],
+    ['/srv/job-bRYIwf', '/srv/job-1M37lG', 'updated'],
+  ];
+  for (const [before, after, status] of cases) {
+    const file = join(folder(t), 'tape.jsonl');
+    await saveRecording(file, asking(before));
+    t.equal(await saveRecording(file, asking(after)), status, after);
+    if (status === 'updated') t.match(readFileSync(file, 'utf8'), `${basename(after)}.`);
+  }
+});
+
 t.test('a new notification adds one line', async (t) => {
   const file = await saved(t);
   const before = linesOf(file);
@@ -103,8 +123,10 @@ t.test('real Codex says the same twice, and a change leaves the cursors of other
   const script = [{ when: 'Wait', steps: [{ run: 'sleep 0.6; echo done' }, { say: 'Done' }] }];
   const record = async (limit) => {
     const stage = await stageFor(t, { script });
-    const codex = await connect(stage);
+    const codex = await connect(stage, { meta: { files: undefined } });
     await codex.ask('Wait', { sandbox: 'danger-full-access' });
+    await codex.request('config/read');
+    await codex.request('thread/start', { cwd: folder(t) });
     const { backwardsCursor } = await codex.request('thread/list');
     await codex.request('thread/list', { cursor: backwardsCursor, sortDirection: 'asc', limit });
     return saveRecording(file, (await stage.finish()).recording);

@@ -1,8 +1,11 @@
 import { diffArrays } from 'diff';
 import { itemIdOf } from '../../protocol/ids.ts';
+import { ticksPerSecond, volatilityOf } from '../../protocol/volatile.ts';
 import type { RecordedProcess } from '../../recording/format.ts';
+import { contentOf } from '../../recording/write.ts';
 import { groupBy } from '../../wire/group.ts';
-import { saysTheSame } from './made-up.ts';
+import { isEqualJson, mapJson, type Json } from '../../wire/json.ts';
+import type { Path } from '../../wire/path.ts';
 import { racesIn } from './races.ts';
 
 type Entry = RecordedProcess['entries'][number];
@@ -87,6 +90,23 @@ function shapeOf(entry: Entry): string {
   const { id, method, params } = entry.frame;
   const { name, threadId, status } = (params ?? {}) as Record<string, unknown>;
   return JSON.stringify([entry.kind, id, method, threadId, name, status, itemIdOf(entry.frame)]);
+}
+
+/** Whether two lines are equal but for the order of keys and the numbers that Codex makes up. */
+export function saysTheSame(one: Entry, other: Entry): boolean {
+  if (one.kind !== 'server' || other.kind !== 'server') return isEqualJson(contentOf(one), contentOf(other));
+  const mapper = { leaf: comparedPart };
+  return (
+    isEqualJson(one.frame, other.frame) ||
+    isEqualJson(mapJson(one.frame, mapper), mapJson(other.frame, mapper))
+  );
+}
+
+/** Of a made-up number, only a clock's unit counts. */
+function comparedPart(value: Json, path: Path): Json {
+  const volatility = typeof value === 'number' ? volatilityOf(path) : undefined;
+  if (volatility === undefined) return value;
+  return volatility === 'clock' ? ticksPerSecond(value as number) : 0;
 }
 
 function isAbout(one: number, other: number): boolean {

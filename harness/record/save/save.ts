@@ -1,13 +1,13 @@
 import { existsSync, statSync } from 'node:fs';
+import stableText from 'fast-json-stable-stringify';
 import { messagesOf } from '../../conversation/conversation.ts';
 import { codeOf } from '../../errors.ts';
 import { isNoise } from '../../protocol/order.ts';
 import type { Entry, RecordedProcess, Recording } from '../../recording/format.ts';
 import { readRecording } from '../../recording/read.ts';
 import { writeRecording } from '../../recording/write.ts';
-import { stringifyJson } from '../../wire/json.ts';
-import { followEarlier } from './follow.ts';
-import { saysTheSame, withEarlierTokens } from './made-up.ts';
+import { withEarlierValues } from './earlier-values.ts';
+import { followEarlier, saysTheSame } from './follow.ts';
 import { steadyTimes } from './steady.ts';
 
 export type SaveStatus = 'new' | 'updated' | 'unchanged';
@@ -35,7 +35,7 @@ export function isSaved(file: string, recording: Recording): boolean {
 /** The processes to write, or `undefined` if the file says the same already. */
 function update(file: string, { processes }: Recording): RecordedProcess[] | undefined {
   const earlier = earlierProcesses(file);
-  const fresh = withEarlierTokens(earlier, processes.map(steadyTimes));
+  const fresh = withEarlierValues(earlier, processes.map(steadyTimes));
   const isSame = earlier.length > 0 && earlier.length === fresh.length;
   if (isSame && fresh.every((process, index) => isSameProcess(earlier[index]!, process))) return undefined;
   return fresh.map((process, index) => (earlier[index] ? followEarlier(earlier[index], process) : process));
@@ -54,7 +54,7 @@ function earlierProcesses(file: string): RecordedProcess[] {
 /** Every line must be equal, but for jitter, races and the values that Codex makes up. */
 function isSameProcess(earlier: RecordedProcess, fresh: RecordedProcess): boolean {
   const [old, now] = [withoutChanceLines(earlier), withoutChanceLines(fresh)];
-  if (stringifyJson(old.meta) !== stringifyJson(now.meta) || old.entries.length !== now.entries.length)
+  if (stableText(old.meta) !== stableText(now.meta) || old.entries.length !== now.entries.length)
     return false;
   return followEarlier(old, now).entries.every(
     (entry, at) => entry.t === old.entries[at]!.t && saysTheSame(entry, old.entries[at]!),

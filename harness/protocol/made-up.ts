@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { basename } from 'node:path';
-import { isNumberedId, isRenumberedPort } from '../../protocol/placeholders.ts';
+import { isNumberedId, isRenumberedPort } from './placeholders.ts';
 
 // Tells a value that a run has made up, and that may therefore differ, from one that a test's author wrote.
 

@@ -9,7 +9,7 @@ import type { JsonObject } from '../wire/json.ts';
 import { ScriptText } from '../redact/script-text.ts';
 import type { Json } from '../wire/json.ts';
 import type { Capture } from './capture.ts';
-import type { Home } from './homes.ts';
+import type { Home } from './home/homes.js';
 import { lostAllOutput } from './lost-output.ts';
 import type { StageOptions } from './options.ts';
 import type { PatchGuard } from './patches.ts';

@@ -1,31 +1,31 @@
 import { cpSync, existsSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { DEFAULT_ACCOUNT, type Account } from '../backend/account.ts';
-import type { Backend } from '../backend/server.ts';
-import type { Environment } from '../codex/launch.ts';
-import { assertRoom, type Scratch } from '../codex/scratch.ts';
+import { DEFAULT_ACCOUNT, type Account } from '../../backend/account.ts';
+import type { Backend } from '../../backend/server.ts';
+import type { Environment } from '../../codex/launch.ts';
+import { assertRoom, type Scratch } from '../../codex/scratch.ts';
 import {
   mergeSettings,
   providerWithoutRetries,
   QUIET_SETTINGS,
   readSettings,
   writeSettings,
-} from '../codex/settings.ts';
-import { distrustSettings } from '../codex/trust.ts';
-import { readToml } from '../config/parse.ts';
-import { TapeError } from '../errors.ts';
-import { isWithin } from '../files.ts';
-import { CODEX_HOME, HOME } from '../protocol/placeholders.ts';
-import { STATE_FOLDER_KEYS } from '../protocol/settings.ts';
-import { isFolder } from '../recording/find.ts';
-import type { JsonObject } from '../wire/json.ts';
-import { writeFiles } from './home.ts';
-import { makeLink } from './link.ts';
-import type { LiveLogin } from './live.ts';
-import type { HomeSetup, StageOptions } from './options.ts';
-import { Redirector } from './redirect.ts';
-import { HomeOwners } from './home-owners.ts';
-import { identityOf, TestHome } from './test-home.ts';
+} from '../../codex/settings.ts';
+import { distrustSettings } from '../../codex/trust.ts';
+import { readToml } from '../../config/parse.ts';
+import { TapeError } from '../../errors.ts';
+import { isWithin } from '../../files.ts';
+import { CODEX_HOME, HOME } from '../../protocol/placeholders.ts';
+import { STATE_FOLDER_KEYS } from '../../protocol/settings.ts';
+import { isFolder } from '../../recording/find.ts';
+import type { JsonObject } from '../../wire/json.ts';
+import { writeFiles } from './write-files.js';
+import { makeLink } from '../link.ts';
+import type { LiveLogin } from '../live/login.js';
+import type { HomeSetup, StageOptions } from '../options.ts';
+import { Redirector } from '../redirect.ts';
+import { HomeOwners } from './owners.js';
+import { identityOf, TestHome } from './test-home.js';
 
 /** A `CODEX_HOME` that Codex runs in. */
 export interface Home {

@@ -1,14 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { DEFAULT_ACCOUNT, type Account } from '../backend/account.ts';
-import type { Backend } from '../backend/server.ts';
-import { mergeSettings, QUIET_SETTINGS, readSettings } from '../codex/settings.ts';
-import { fileError } from '../files.ts';
-import { ROUTING_KEYS } from '../protocol/settings.ts';
-import { isFolder } from '../recording/find.ts';
-import { isObject, valueAt, type JsonObject } from '../wire/json.ts';
-import { dottedSettings, Redirector } from './redirect.ts';
+import { DEFAULT_ACCOUNT, type Account } from '../../backend/account.ts';
+import type { Backend } from '../../backend/server.ts';
+import { mergeSettings, QUIET_SETTINGS, readSettings } from '../../codex/settings.ts';
+import { fileError } from '../../files.ts';
+import { ROUTING_KEYS } from '../../protocol/settings.ts';
+import { isFolder } from '../../recording/find.ts';
+import { isObject, valueAt, type JsonObject } from '../../wire/json.ts';
+import { dottedSettings, Redirector } from '../redirect.ts';
 
 /** Marks an `auth.json` as ours. Codex ignores the key, and drops it when it writes the file. */
 const LENT_BY = 'lent_by_codex_tape';

@@ -1,13 +1,13 @@
 import { join } from 'node:path';
-import { isolatedEnvironment, type Environment } from '../codex/launch.ts';
-import { createScratch } from '../codex/scratch.ts';
-import { writeSettings, type BackendUrls } from '../codex/settings.ts';
-import { REFRESH_LOGIN } from '../protocol/settings.ts';
-import type { JsonObject } from '../wire/json.ts';
-import { Capture } from './capture.ts';
-import { Connection } from './connection.ts';
-import { CodexProcess } from './process.ts';
-import { makeLink } from './link.ts';
+import { isolatedEnvironment, type Environment } from '../../codex/launch.ts';
+import { createScratch } from '../../codex/scratch.ts';
+import { writeSettings, type BackendUrls } from '../../codex/settings.ts';
+import { REFRESH_LOGIN } from '../../protocol/settings.ts';
+import type { JsonObject } from '../../wire/json.ts';
+import { Capture } from '../capture.ts';
+import { Connection } from '../connection.ts';
+import { CodexProcess } from '../process.ts';
+import { makeLink } from '../link.ts';
 
 /** The Codex that refreshes a login, and the settings that keep it from doing anything else. */
 export interface Refresher {

@@ -1,13 +1,13 @@
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import type { Environment } from '../codex/launch.ts';
-import { userCodexHomes, userHomes } from '../codex/user-home.ts';
-import { isWithin, realPath } from '../files.ts';
-import { STATE_FOLDER_KEYS } from '../protocol/settings.ts';
-import { isFolder } from '../recording/find.ts';
-import { stringAt } from '../wire/json.ts';
-import { isLentLogin, readTestConfig } from './test-home.ts';
+import type { Environment } from '../../codex/launch.ts';
+import { userCodexHomes, userHomes } from '../../codex/user-home.ts';
+import { isWithin, realPath } from '../../files.ts';
+import { STATE_FOLDER_KEYS } from '../../protocol/settings.ts';
+import { isFolder } from '../../recording/find.ts';
+import { stringAt } from '../../wire/json.ts';
+import { isLentLogin, readTestConfig } from './test-home.js';
 
 /** Tells a `CODEX_HOME` that a test made from one that is, or may be, the user's real one. */
 export class HomeOwners {

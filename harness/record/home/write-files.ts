@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { dirname, isAbsolute, join, normalize } from 'node:path';
-import { TapeError } from '../errors.ts';
-import { makeFolder } from '../files.ts';
+import { TapeError } from '../../errors.ts';
+import { makeFolder } from '../../files.ts';
 
 /** Relative paths and what each file holds. */
 export type Files = Record<string, string | Uint8Array>;

@@ -4,15 +4,15 @@ import { createServer, type IncomingMessage } from 'node:http';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import pLimit from 'p-limit';
-import { listen } from '../backend/listen.ts';
-import { send } from '../backend/stream.ts';
-import { tokenEnvironment, type Environment } from '../codex/launch.ts';
-import { userCodexHome } from '../codex/user-home.ts';
-import { messageOf, TapeError } from '../errors.ts';
-import { readText } from '../files.ts';
-import { parseFrame } from '../wire/frame.ts';
-import { isObject, stringAt, type Json, type JsonObject } from '../wire/json.ts';
-import { networkEnvironment, refreshLogin, type Refresher } from './refresh.ts';
+import { listen } from '../../backend/listen.ts';
+import { send } from '../../backend/stream.ts';
+import { tokenEnvironment, type Environment } from '../../codex/launch.ts';
+import { userCodexHome } from '../../codex/user-home.ts';
+import { messageOf, TapeError } from '../../errors.ts';
+import { readText } from '../../files.ts';
+import { parseFrame } from '../../wire/frame.ts';
+import { isObject, stringAt, type Json, type JsonObject } from '../../wire/json.ts';
+import { networkEnvironment, refreshLogin, type Refresher } from './refresh.js';
 
 /**
  * The user's login under `--live`. A recorded Codex gets a copy of it, with a ticket in the place of the refresh

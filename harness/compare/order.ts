@@ -1,4 +1,5 @@
 import type { Message } from '../conversation/model.ts';
+import { isKnownRace } from '../protocol/order.ts';
 import type { Aligned } from './align.ts';
 import { labelOf } from './lanes.ts';
 import { drift, type Drift } from './rules.ts';
@@ -19,9 +20,12 @@ export function orderChanges(pairs: Aligned<Message>[], fresh: Message[]): Map<A
   for (const [index, pair] of matched.entries()) {
     const label = labelAt(pair);
     if (!pair.moved || pair.before!.entry.kind === 'client' || reported.has(label)) continue;
-    reported.add(label);
     const overtaken = matched.slice(0, index).filter((other) => newPosition(other) > newPosition(pair));
     const overtaking = matched.slice(index + 1).filter((other) => newPosition(other) < newPosition(pair));
+    const races = ({ before }: Aligned<Message>) =>
+      isKnownRace(before!.entry.frame, pair.before!.entry.frame);
+    if (overtaken.length + overtaking.length === 1 && [...overtaken, ...overtaking].every(races)) continue;
+    reported.add(label);
     const [side, other] = overtaken[0] ? ['before', overtaken[0]] : ['after', overtaking.at(-1)];
     const shown = [...overtaken.slice(0, SHOWN - 1), pair, ...overtaking.slice(1 - SHOWN)];
     const reordered = shown.toSorted((a, b) => newPosition(a) - newPosition(b));

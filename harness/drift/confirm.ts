@@ -1,5 +1,6 @@
 import { identityOf } from '../compare/merge.ts';
 import type { Drift } from '../compare/rules.ts';
+import type { Unchecked } from '../findings.ts';
 import { inParallel } from '../scenario/pool.ts';
 import { groupBy } from '../wire/group.ts';
 import type { JudgedRun } from './judge.ts';
@@ -16,9 +17,15 @@ const USUAL: Evidence = { release: 2, control: 2 };
 const FOR_TIMING: Evidence = { release: 3, control: 4 };
 /** A rare race of the control's own takes many runs to show. */
 const FOR_INTERMITTENT: Evidence = { release: 5, control: 20 };
+/** For a difference that those runs have not told apart from such a race. */
+const FOR_RARE: Evidence = { release: 15, control: 30 };
 /** An additive finding does not fail a check by default, so it is worth fewer runs. */
 const FOR_ADDITION: Evidence = { release: 2, control: 1 };
 const FOR_INTERMITTENT_ADDITION: Evidence = { release: 3, control: 6 };
+
+/** The chance of a race below which no further runs are made, and that above which there is no finding. */
+const CONVINCING = 0.005;
+const DOUBTFUL = 0.04;
 
 const TIMING_RULES = new Set([
   'order-changed',
@@ -46,6 +53,8 @@ export interface Confirmed {
   findings: Drift[];
   /** What every further run of the control shows too. That is no race: the reference is the odd one out. */
   onControl: Drift[];
+  /** What came too seldom to be told apart from a race that the control has too. */
+  tooRare: Unchecked[];
   /** Why nothing could be confirmed, if no run of the release reached its end and no finding says so. */
   unconfirmed?: string;
 }
@@ -68,7 +77,8 @@ export async function confirm({ runRelease, runControl, controlRuns, first }: Ru
   for (;;) {
     const onControl = countsIn(controls);
     const open = [...countsIn(runs)].flatMap(([identity, count]) => (onControl.has(identity) ? [] : [count]));
-    const needed = open.map(evidenceFor);
+    const allControls = controlRuns + controls.filter(isComplete).length;
+    const needed = open.map((count) => evidenceFor(count, allControls));
     const moreRuns = lacking(Math.max(USUAL.release, ...needed.map(({ release }) => release)), runs);
     const moreControls = lacking(
       Math.max(0, ...needed.map(({ control }) => control)) - controlRuns,
@@ -78,7 +88,7 @@ export async function confirm({ runRelease, runControl, controlRuns, first }: Ru
     if (runs.length >= USUAL.release && moreControls > 0) {
       controls.push(...(await repeat(Math.min(moreControls, CONTROLS_AT_ONCE), runControl)));
     } else if (moreRuns > 0) runs.push(...(await repeat(moreRuns, runRelease)));
-    else return conclude(open, runs, onControl, controlRuns + controls.filter(isComplete).length);
+    else return conclude(open, runs, onControl, allControls);
   }
 }
 
@@ -95,13 +105,27 @@ function conclude(
   onControl: Map<string, Count>,
   controlRuns: number,
 ): Confirmed {
-  const findings = open.flatMap((count) => withCount(count, controlRuns));
+  const isTooRare = (count: Count) => !isSteady(count) && chanceOfRace(count, controlRuns) > DOUBTFUL;
+  const findings = open
+    .filter((count) => !isTooRare(count))
+    .flatMap((count) => withCount(count, controlRuns));
+  const tooRare = open.filter(isTooRare).map((count) => {
+    const { recording, line, method, message } = withCount(count, controlRuns)[0]!;
+    return {
+      recording,
+      line,
+      method,
+      reason: `too rare to tell from a race: ${message}`,
+      substantial: false,
+    };
+  });
   const shared = [...countsIn(runs)].filter(
     ([identity, count]) => isSteady(count) && isSteady(onControl.get(identity)),
   );
   const isUnexplained = !runs.some(isComplete) && findings.every(({ severity }) => severity === 'additive');
   return {
     findings,
+    tooRare,
     onControl: shared.flatMap(([, { drifts }]) => drifts),
     unconfirmed: isUnexplained ? `no run reached its end: ${runs[0]?.failure}` : undefined,
   };
@@ -116,7 +140,7 @@ export async function confirmOnOwnRelease(run: () => Promise<JudgedRun>): Promis
   for (;;) {
     runs.push(await run());
     const steady = [...countsIn(runs).values()].filter(isSteady);
-    const needed = Math.max(1, ...steady.map((count) => evidenceFor(count).control + 1));
+    const needed = Math.max(1, ...steady.map((count) => evidenceForSteady(count).control + 1));
     if (
       runs.filter(isComplete).length >= needed ||
       runs.filter((run) => !isComplete(run)).length >= MAX_FAILURES
@@ -147,11 +171,24 @@ function isSteady(count: Count | undefined): boolean {
   return count !== undefined && count.seen === count.of;
 }
 
-function evidenceFor(count: Count): Evidence {
-  const [{ rule, severity }] = count.drifts as [Drift];
-  if (!isSteady(count)) return severity === 'additive' ? FOR_INTERMITTENT_ADDITION : FOR_INTERMITTENT;
+function evidenceFor(count: Count, controlRuns: number): Evidence {
+  if (isSteady(count)) return evidenceForSteady(count);
+  if (count.drifts[0]!.severity === 'additive') return FOR_INTERMITTENT_ADDITION;
+  const hasUsualRuns = count.of >= FOR_INTERMITTENT.release && controlRuns >= FOR_INTERMITTENT.control;
+  return hasUsualRuns && chanceOfRace(count, controlRuns) > CONVINCING ? FOR_RARE : FOR_INTERMITTENT;
+}
+
+function evidenceForSteady({ drifts }: Count): Evidence {
+  const [{ rule, severity }] = drifts as [Drift];
   if (severity === 'additive') return FOR_ADDITION;
   return TIMING_RULES.has(rule) ? FOR_TIMING : USUAL;
+}
+
+/** If both sides had the same race, how likely is it that all its sightings fall on the release's runs? */
+function chanceOfRace({ seen, of }: Count, controlRuns: number): number {
+  let chance = 1;
+  for (let drawn = 0; drawn < seen; drawn++) chance *= (of - drawn) / (of + controlRuns - drawn);
+  return chance;
 }
 
 function withCount(count: Count, controlRuns: number): Drift[] {

@@ -1,6 +1,5 @@
 import type { Release } from '../codex/release.ts';
 import type { Drift } from '../compare/rules.ts';
-import type { Unchecked } from '../findings.ts';
 import type { Recording } from '../recording/format.ts';
 import { versionOf } from '../recording/version.ts';
 import { loadScenario, type ScenarioFile } from '../scenario/load.ts';
@@ -34,14 +33,15 @@ export async function rerun(
     return { findings: await confirmOnOwnRelease(runRelease), unchecked: [] };
   }
 
-  const { findings, onControl, unconfirmed } = await confirm({
+  const { findings, onControl, tooRare, unconfirmed } = await confirm({
     runRelease,
     runControl: async () => runOn(await ownReleaseOf(golden)),
     // A golden of another platform does not show how the control behaves on this one.
     controlRuns: isOwnPlatform ? RUNS_BEHIND_GOLDEN : 0,
   });
-  const unchecked: Unchecked[] =
-    unconfirmed === undefined ? [] : [{ recording: golden.path, reason: unconfirmed, substantial: true }];
+  const unchecked = [...tooRare];
+  if (unconfirmed !== undefined)
+    unchecked.push({ recording: golden.path, reason: unconfirmed, substantial: true });
   if (mustBeEqual) return { findings: [...findings, ...onControl], unchecked };
 
   const cause = isOwnPlatform

@@ -15,6 +15,14 @@ export const FLOATING = new Set([
 /** Responses that keep their place among their thread's notifications. All others race with them. */
 export const ORDERED_RESPONSES = new Set(['thread/start', 'turn/interrupt']);
 
+/** Whether two frames of one turn come in either order. A declined item ends while its thread stops waiting. */
+export function isKnownRace(one: Frame, other: Frame): boolean {
+  const resumes = (frame: Frame) =>
+    frame.method === 'thread/status/changed' && stringAt(frame, 'params', 'status', 'type') === 'active';
+  const isDeclined = (frame: Frame) => stringAt(frame, 'params', 'item', 'status') === 'declined';
+  return (resumes(one) && isDeclined(other)) || (resumes(other) && isDeclined(one));
+}
+
 /** Whether the number of such notifications depends on timing or on the host, so that it cannot be compared. */
 export function isNoise(frame: Frame): boolean {
   switch (frame.method) {

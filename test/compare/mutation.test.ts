@@ -130,6 +130,8 @@ t.test('swapping two frames whose order is fixed is found', async (t) => {
     const threadOf = ({ entry: { frame } }) => frame.params.threadId ?? frame.params.thread?.id;
     for (const [index, b] of ordered.entries()) {
       const a = ordered[index - 1];
+      // A declined item ends while its thread stops waiting, and 0.147.0 sends the two in either order.
+      if (a?.method === 'thread/status/changed' && b.entry.frame.params.item?.status === 'declined') continue;
       if (a && (!threadOf(a) || !threadOf(b) || threadOf(a) === threadOf(b))) swap(a, b);
     }
     for (const request of messages) if (request.response) swap(request, request.response);

@@ -1,3 +1,4 @@
+import fc from 'fast-check';
 import t from 'tap';
 import { confirm, confirmOnOwnRelease } from '../../harness/drift/confirm.ts';
 
@@ -46,6 +47,26 @@ t.test('a run that fails does not count against a finding, or for a pass', async
 t.test('a race that the control has too is no finding, even if it is rare there', async (t) => {
   t.same((await confirmed('o.', `${'.'.repeat(15)}o`)).messages, []);
   t.same((await confirmed('o', '..o')).messages, []);
+});
+
+t.test('a difference that comes seldom gets more runs, and is listed if they do not settle it', async (t) => {
+  t.match((await confirmed('x...', '.')).messages, [/in 4 of 15 runs, and in none of the control's 30/]);
+  const { messages, tooRare } = await confirmed(`x${'.'.repeat(20)}`, '.');
+  t.same(messages, []);
+  t.match(tooRare, [{ reason: /too rare to tell from a race: x .*in 1 of 15 runs/, substantial: false }]);
+});
+
+t.test('a race of any frequency on both sides hardly ever gives a finding', async (t) => {
+  const draws = fc.sample(fc.noBias(fc.nat(999)), { numRuns: 20_011, seed: 1 });
+  let drawn = 0;
+  for (const share of [20, 50, 100, 200, 400]) {
+    const run = async () => ({ findings: draws[drawn++ % draws.length] < share ? [FINDINGS.o] : [] });
+    let wrong = 0;
+    for (let check = 0; check < 300; check++) {
+      wrong += (await confirm({ runRelease: run, runControl: run, controlRuns: 1 })).findings.length;
+    }
+    t.ok(wrong <= 6, `${wrong} of 300 checks, for a race in ${share / 10}% of runs`);
+  }
 });
 
 t.test('what the control always shows too is told apart from a race', async (t) => {

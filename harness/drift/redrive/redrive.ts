@@ -57,7 +57,7 @@ export async function redrive(recording: Recording, context: CheckContext): Prom
 
   const judge = judgeAgainst(control, plan, path);
   const runs: Drive[] = [];
-  const { findings, unconfirmed } = await confirm({
+  const { findings, tooRare, unconfirmed } = await confirm({
     controlRuns: 1,
     runControl: async () => judge(await runPlan(plan, context, baseline)),
     async runRelease() {
@@ -66,6 +66,7 @@ export async function redrive(recording: Recording, context: CheckContext): Prom
       return judge(run);
     },
   });
+  unchecked.push(...tooRare);
   const complete = runs.find(({ failure }) => failure === undefined);
   if (complete)
     unchecked.push(

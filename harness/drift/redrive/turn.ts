@@ -62,6 +62,7 @@ class TurnPlanner {
   readonly #commands: Item[] = [];
   /** The server's requests and the client's interrupts. */
   readonly #requests: Message[];
+  #requestsPassed = 0;
 
   constructor(turn: Turn, source: TurnSource) {
     this.#turn = turn;
@@ -84,6 +85,7 @@ class TurnPlanner {
       this.#source.drop(`a \`${kind}\` step of the script left no item, and is not repeated`, false);
     }
     for (const message of this.#timeline) {
+      if (message.kind === 'request') this.#requestsPassed++;
       if (message.entry.kind === 'server') this.#follow(message);
       else if (this.#hold(message) === 'ends') break;
     }
@@ -150,11 +152,12 @@ class TurnPlanner {
   }
 
   #contextOf(message: Message): StepContext {
-    const { item, entry } = message;
+    const { item } = message;
     const frames = (item && this.#frames.get(item)) ?? [message];
-    const during = this.#requests.filter(
-      ({ entry: { line } }) => line > entry.line && line < (item?.completed?.entry.line ?? Infinity),
-    );
+    const end = item ? (item.completed?.entry.line ?? Infinity) : 0;
+    const during: Message[] = [];
+    for (let at = this.#requestsPassed, next; (next = this.#requests[at]) && next.entry.line < end; at++)
+      during.push(next);
     // A request to approve an MCP call does not name its item.
     const own = item?.type === 'mcpToolCall' ? during : frames;
     return {

@@ -27,13 +27,14 @@ export async function checkUpgrade(recording: Recording, context: CheckContext):
   if (baseline.key === release.key || semver.gt(baseline.version, release.version)) return checked;
 
   for (const plan of plans) {
-    const { findings, unconfirmed } = await tryUpgrade(plan, recording.path, baseline, context);
+    const { findings, tooRare = [], unconfirmed } = await tryUpgrade(plan, recording.path, baseline, context);
     const oldThread = `a thread that Codex ${baseline.version} made`;
     for (const found of findings) {
       const subject = `upgrade ${found.subject ?? found.message}`;
       const message = `on ${oldThread}, ${found.message}`;
       checked.findings.push({ ...found, subject, message, sides: ['new thread', 'old thread'] });
     }
+    checked.unchecked.push(...tooRare);
     if (unconfirmed === undefined) continue;
     const { line } = plan.processes.at(-1)!.recorded;
     const reason = `not tried on ${oldThread}: ${unconfirmed}`;
@@ -48,7 +49,7 @@ async function tryUpgrade(
   path: string,
   baseline: Release,
   context: CheckContext,
-): Promise<Omit<Confirmed, 'onControl'>> {
+): Promise<Partial<Confirmed> & Pick<Confirmed, 'findings'>> {
   const { release } = context;
   const runOnRelease = () => runPlan(plan, context, release);
   const runUpgrade = () => runPlan(plan, context, baseline, release);

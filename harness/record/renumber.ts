@@ -1,11 +1,11 @@
 import { isContent } from '../protocol/ids.ts';
 import { ticksPerSecond, volatilityOf } from '../protocol/volatile.ts';
-import { entriesOf, isFrameEntry, toRecording, type Entry, type Recording } from '../recording/format.ts';
+import { entriesOf, isFrameEntry, toRecording, type Entry, type FrameEntry, type Recording } from '../recording/format.ts';
 import { ScriptText } from '../redact/script-text.ts';
 import { kindOf, methodOf } from '../wire/frame.ts';
-import { mapJson, stringAt, type Json, type JsonMapper } from '../wire/json.ts';
+import { mapJson, stringAt, type Json, type JsonMapper, type JsonObject } from '../wire/json.ts';
 import type { Path } from '../wire/path.ts';
-import { createReplacer } from './run-values.ts';
+import { createReplacer, isFurtherDelta } from './run-values.ts';
 
 const FIRST_SECOND = Date.UTC(2026, 0, 1) / 1000;
 
@@ -47,15 +47,25 @@ export function renumber(recording: Recording, script = new ScriptText()): Recor
     },
   };
 
-  return toRecording(
-    recording.path,
-    entries.map((entry): Entry => {
-      fromServer = entry.kind === 'server';
-      method = isFrameEntry(entry) ? methodOf(entry.frame) : undefined;
-      if (entry.kind === 'meta') return { ...entry, meta: mapJson(entry.meta, mapper) };
-      if (entry.kind === 'note') return { ...entry, note: mapJson(entry.note, mapper) };
-      if (entry.kind === 'client' && kindOf(entry.frame) === 'request') second++;
-      return { ...entry, frame: mapJson(entry.frame, mapper) };
-    }),
-  );
+  function renumbered(entry: Entry): Entry {
+    fromServer = entry.kind === 'server';
+    method = isFrameEntry(entry) ? methodOf(entry.frame) : undefined;
+    if (entry.kind === 'meta') return { ...entry, meta: mapJson(entry.meta, mapper) };
+    if (entry.kind === 'note') return { ...entry, note: mapJson(entry.note, mapper) };
+    if (entry.kind === 'client' && kindOf(entry.frame) === 'request') second++;
+    return { ...entry, frame: mapJson(entry.frame, mapper) };
+  }
+
+  const result: Entry[] = [];
+  for (const [index, entry] of entries.entries()) {
+    if (!isFurtherDelta(entry, entries[index - 1])) {
+      result.push(renumbered(entry));
+      continue;
+    }
+    // It differs from the delta before it only in its text.
+    const { frame } = result.at(-1) as FrameEntry;
+    const delta = text(stringAt(entry.frame.params, 'delta')!);
+    result.push({ ...entry, frame: { ...frame, params: { ...(frame.params as JsonObject), delta } } });
+  }
+  return toRecording(recording.path, result);
 }

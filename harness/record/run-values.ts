@@ -3,7 +3,7 @@ import { continuesStream } from '../protocol/deltas.ts';
 import { holdsIds, isContent, isToolData, LOOPBACK_HOST, UUID, UUID_LENGTH } from '../protocol/ids.ts';
 import { isNumberedId, renumberedId, renumberedPort } from '../protocol/placeholders.ts';
 import { STEADY_TEXTS } from '../protocol/volatile.ts';
-import { isFrameEntry, type Entry } from '../recording/format.ts';
+import { isFrameEntry, type Entry, type FrameEntry } from '../recording/format.ts';
 import { contentOf } from '../recording/write.ts';
 import type { ScriptText } from '../redact/script-text.ts';
 import { eachMatch } from '../redact/span.ts';
@@ -75,15 +75,18 @@ function originsOf(entries: Entry[], script: ScriptText): Map<string, Origin> {
   }
 
   for (const [index, entry] of entries.entries()) {
-    const before = entries[index - 1];
-    if (entry.kind === 'server' && before?.kind === 'server' && continuesStream(before.frame, entry.frame))
-      continue;
+    if (isFurtherDelta(entry, entries[index - 1])) continue;
     // `codex exec` has its prompt in its arguments, and its answer in its output.
     if (entry.kind === 'meta')
       printsTurn = parseInvocation(entry.meta.cmd?.slice(1) ?? []).effect === 'runs-turn';
     mapJson(contentOf(entry), { leaf: (value, path) => visit(entry, value, path) });
   }
   return origins;
+}
+
+/** Whether a line goes on with the stream of the line before it. */
+export function isFurtherDelta(entry: Entry, before: Entry | undefined): entry is FrameEntry & { kind: 'server' } {
+  return entry.kind === 'server' && before?.kind === 'server' && continuesStream(before.frame, entry.frame);
 }
 
 function steady(text: string): string {

@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { posix } from 'node:path';
 import type { RedactRule } from '../config/config.ts';
 import { isMasked, TEMP } from '../protocol/placeholders.ts';
-import { mapJson, typeOf, type Json, type JsonObject } from '../wire/json.ts';
+import { isObject, mapJson, typeOf, type Json, type JsonObject } from '../wire/json.ts';
 import { isWithin, type Path } from '../wire/path.ts';
 import { anyOf } from '../wire/regexp.ts';
 import { fieldAt, type Field, type PrivateField } from './fields.ts';
@@ -23,6 +23,8 @@ export class Detector {
   readonly #rules: RegExp[];
   readonly #remembered = new Map<string, Span[]>();
   readonly #patterns = new PatternDetector();
+  /** The latest line of a stream, if it held nothing outside its chunk. The next one is mostly its copy. */
+  #plainChunk: JsonObject | undefined;
 
   constructor(rules: RedactRule[] = [], script = new ScriptText()) {
     this.script = script;
@@ -35,7 +37,7 @@ export class Detector {
   spare(script: Json | undefined): void {
     if (script === undefined) return;
     this.script.add(script);
-    this.#remembered.clear();
+    this.#forget();
   }
 
   /** The spans of a text, in order and apart. */
@@ -49,14 +51,22 @@ export class Detector {
 
   /** Replaces the spans in every key and string, but for one that is part of a stream. What does not change is shared. */
   rewrite<T extends JsonObject>(root: T, substitute: Substitute, streamed?: Path): T {
-    return mapJson(root, {
-      key: (key) => this.#rewriteText(key, 'key', substitute, []),
+    if (streamed && this.#plainChunk && hasSameTexts(this.#plainChunk, root, streamed)) return root;
+    let isPlain = true;
+    const noting: Substitute = (span, text, path) => {
+      isPlain = false;
+      return substitute(span, text, path);
+    };
+    const rewritten = mapJson(root, {
+      key: (key) => this.#rewriteText(key, 'key', noting, []),
       leaf: (value, path, parent) => {
         if (typeof value !== 'string' || typeOf(value) !== 'string') return value;
         if (streamed && isWithin(path, streamed)) return value;
-        return this.#rewriteText(value, fieldAt(root, path, parent, value), substitute, path);
+        return this.#rewriteText(value, fieldAt(root, path, parent, value), noting, path);
       },
     });
+    this.#plainChunk = streamed && isPlain ? root : undefined;
+    return rewritten;
   }
 
   /**
@@ -73,9 +83,16 @@ export class Detector {
     }
   }
 
-  /** Starts to look for what has been learnt since the last call. */
-  adopt(): void {
-    if (this.known.adopt()) this.#remembered.clear();
+  /** Starts to look for what has been learnt since the last call, and says whether there was anything. */
+  adopt(): boolean {
+    const hasLearnt = this.known.adopt();
+    if (hasLearnt) this.#forget();
+    return hasLearnt;
+  }
+
+  #forget(): void {
+    this.#remembered.clear();
+    this.#plainChunk = undefined;
   }
 
   #rewriteText(text: string, field: Field | 'key', substitute: Substitute, path: Path): string {
@@ -123,6 +140,16 @@ export class Detector {
       ),
     );
   }
+}
+
+/** Whether a line has no key or text that an earlier one lacks, apart from its chunk. */
+function hasSameTexts(earlier: JsonObject, line: JsonObject, [outer, inner]: Path): boolean {
+  const isSame = (a: Json | undefined, b: Json | undefined) => a === b || (typeof a === 'number' && typeof b === 'number');
+  for (const key in line) if (key !== outer && !isSame(earlier[key], line[key])) return false;
+  const [before, after] = [earlier[outer!], line[outer!] as JsonObject];
+  if (!isObject(before)) return false;
+  for (const key in after) if (key !== inner && !isSame(before[key], after[key])) return false;
+  return true;
 }
 
 function isDistinctive(value: string): boolean {

@@ -29,7 +29,8 @@ const DESCRIPTIONS: Record<Leak['kind'], string> = {
 
 /** One finding for each kind of leak on each line that `redactFile` would change. None holds the value. */
 export function checkFile(file: string, rules: RedactRule[]): Finding[] {
-  const { passes, lines } = survey(file, rules);
+  const { passes, lines, hasLeak } = survey(file, rules);
+  if (hasLeak === false) return [];
   const findings: Finding[] = [];
   let further = 0;
   for (const { source, content, leaks } of lines()) {
@@ -58,7 +59,7 @@ export function checkFile(file: string, rules: RedactRule[]): Finding[] {
 
 /** Writes a redacted copy, which may replace the file, and returns how many lines changed. */
 export async function redactFile(file: string, out: string, rules: RedactRule[]): Promise<number> {
-  const { lines, sawLeak } = survey(file, rules);
+  const { lines, hasLeak } = survey(file, rules);
   let changed = 0;
   function* texts(): Generator<string> {
     let written = 0;
@@ -69,7 +70,7 @@ export async function redactFile(file: string, out: string, rules: RedactRule[])
       written = line.source.entry.line;
     }
   }
-  if (sawLeak || hasLeak(lines())) await writeText(out, texts());
+  if (hasLeak ?? someLeak(lines())) await writeText(out, texts());
   else if (resolve(out) !== resolve(file)) await writeText(out, copyOf(file));
   return changed;
 }
@@ -94,10 +95,10 @@ function survey(file: string, rules: RedactRule[]) {
   }
   const passes = new Passes(new Detector(rules));
   const found = passes.survey(readLines(file));
-  return { passes, sawLeak: found.sawLeak, lines: () => passes.hide(readLines(file), found) };
+  return { passes, hasLeak: found.hasLeak, lines: () => passes.hide(readLines(file), found) };
 }
 
-function hasLeak(lines: Iterable<Hidden<SourceLine>>): boolean {
+function someLeak(lines: Iterable<Hidden<SourceLine>>): boolean {
   for (const { leaks } of lines) if (leaks.length > 0) return true;
   return false;
 }

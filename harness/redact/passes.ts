@@ -38,8 +38,8 @@ export interface Survey {
   reduce: boolean;
   /** The placeholders that the lines hold already. */
   placeholders: Set<string>;
-  /** Whether some line is sure to change. If not, one may still. */
-  sawLeak: boolean;
+  /** Whether some line will change. It is `undefined` if only the second pass can tell. */
+  hasLeak: boolean | undefined;
 }
 
 /**
@@ -82,8 +82,9 @@ export class Passes {
       index++;
     }
     streams.endAll();
-    this.#detector.adopt();
-    return { ends: streams.ends, reduce, placeholders, sawLeak };
+    const hasLearnt = this.#detector.adopt();
+    const hasLeak = sawLeak || (hasLearnt || reduce ? undefined : false);
+    return { ends: streams.ends, reduce, placeholders, hasLeak };
   }
 
   /** Yields the same lines in order, redacted. A chunk of a stream holds back the lines behind it until it is settled. */

@@ -52,7 +52,6 @@ const TAG_END = /["'](?: [\w:-]{1,40}="[^"<>\n]{0,100}"){1,8}(?=>[^<\s])/y;
 const VALUE_BEFORE = /(?<=\bvalue["']?()(?:=|: ?)"[^"\n]{1,400}",? {1,8}"?(?:name|key|id)"?(?:=|: ?)")/diy;
 
 const MOST_STEPS = 14;
-const MOST_WORDS = 4;
 
 /** A name, and what the walk from it has passed so far. */
 interface Way {
@@ -72,26 +71,27 @@ interface Way {
  * Lists the literals that could belong to the name that ends at a place, nearest first. It reads on past quotes,
  * types, operators, calls and a few words, and stops at the end of the statement or at another name.
  */
-export function* candidatesAfter(text: string, name: string, nameEnd: number): Generator<Candidate> {
+export function* candidatesAfter(text: string, name: string, nameEnd: number, mostWords: number): Generator<Candidate> {
   if (text[nameEnd] === '@') return;
   const nameStart = nameEnd - name.length;
   const closed = nameEnd + lengthAt(CLOSERS, text, nameEnd);
-  yield* walk(text, closed, name, text.slice(Math.max(0, nameStart - 8), nameStart), closed > nameEnd);
+  const before = text.slice(Math.max(0, nameStart - 8), nameStart);
+  yield* walk(text, closed, { name, before, isClosed: closed > nameEnd }, mostWords);
 
   const after = lengthAt(VALUE_AFTER, text, nameEnd) || lengthAt(TAG_END, text, nameEnd);
   const member = after > 0 ? nameEnd + after : matchAt(VALUE_BEFORE, text, nameStart)?.indices?.[1]?.[0];
-  if (member !== undefined) yield* walk(text, member, 'value', text[member] === '>' ? '<' : ' ', false);
+  if (member === undefined) return;
+  yield* walk(text, member, { name: 'value', before: text[member] === '>' ? '<' : ' ', isClosed: false }, mostWords);
 }
 
 function* walk(
   text: string,
   from: number,
-  name: string,
-  before: string,
-  isClosed: boolean,
+  { name, before, isClosed }: Pick<Way, 'name' | 'before' | 'isClosed'>,
+  mostWords: number,
 ): Generator<Candidate> {
   const way: Way = { name, before, isClosed, signs: '', distance: 0, isTight: false };
-  for (let at = from, step = 0; step < MOST_STEPS && way.distance <= MOST_WORDS; step++) {
+  for (let at = from, step = 0; step < MOST_STEPS && way.distance <= mostWords; step++) {
     const blanks = lengthAt(BLANKS, text, at);
     way.isTight = at === from + 1 && blanks === 0 && /[:=>]/.test(way.signs);
     at += blanks;
@@ -174,5 +174,6 @@ function tieOf({ isQuoted }: Literal, { name, before, isClosed, signs, distance,
 }
 
 function lengthAt(pattern: RegExp, text: string, at: number): number {
-  return matchAt(pattern, text, at)?.[0].length ?? 0;
+  pattern.lastIndex = at;
+  return pattern.test(text) ? pattern.lastIndex - at : 0;
 }

@@ -1,13 +1,11 @@
 import { isOpaque, isPasswordLike, isRandom } from '../looks.ts';
 import { isPrivateSetting } from '../settings.ts';
 import { eachMatch, encodedSpanAt, matchAt, spanAt, startsWord, type Span } from '../span.ts';
-import { readBare, readQuoted } from './literal.ts';
 
-/** Secrets that have no name, and are known by their place in a URL, a header or a command line. */
+/** Secrets that have no name, and are known by their place in a URL, a header or a call. */
 export function findLogins(text: string, found: Span[]): void {
   if (text.includes('@')) findUserAndPassword(text, found);
   findSchemes(text, found);
-  findCommandPasswords(text, found);
   findLoginCalls(text, found);
   if (!text.includes('=')) return;
   findQueryValues(text, found);
@@ -53,40 +51,9 @@ function findSchemes(text: string, found: Span[]): void {
   });
 }
 
-const ARGUMENTS = String.raw`\b(?:[^\n|;&]|\\\n){0,400}?`;
-/** What stands before a password in a command. A one-letter flag means something else to every other program. */
-const BEFORE_PASSWORD = new RegExp(
-  [
-    String.raw`(?:mysql\w{0,8}|mariadb|7z)${ARGUMENTS} -p(?=\S)`,
-    String.raw`(?:sshpass|mongo\w{0,8}|login|cqlsh)${ARGUMENTS} -p ?`,
-    String.raw`(?:sqlcmd|bcp|zip|mosquitto_[ps]ub|ipmitool)${ARGUMENTS} -P ?`,
-    String.raw`redis-cli${ARGUMENTS} -a `,
-    String.raw`ldap[a-z]{3,6}${ARGUMENTS} -w ?`,
-    String.raw`(?:curl|smbclient)${ARGUMENTS} (?:-[uU] ?|--(?:proxy-)?user[ =])['"]?[\w.@\\-]{1,100}[:%]`,
-    String.raw`htpasswd -(?=\w{0,4}b)(?:\w{0,4}n\w{0,4}|\w{1,8} \S{1,200}) \S{1,100} `,
-    String.raw`echo (?:-n )?(?:['"]?\w{1,32}:)?(?=[^\n|]{1,200}\| ?(?:sudo -S|(?:sudo )?chpasswd|[^\n|]{0,200}--(?:password-stdin|with-token)))`,
-    String.raw`IDENTIFIED (?:WITH \w{1,40} )?BY |identified (?:with \w{1,40} )?by (?=')`,
-    String.raw`net user \S{1,100} (?![/*])`,
-    // A line of `.pgpass`, and one of `.netrc`.
-    String.raw`:5432:[\w*-]{1,64}:[\w*-]{1,64}:`,
-    String.raw`login \S{1,100}\s{1,40}password `,
-  ].join('|'),
-  'g',
-);
-
-function findCommandPasswords(text: string, found: Span[]): void {
-  eachMatch(BEFORE_PASSWORD, text, () => {
-    const at = BEFORE_PASSWORD.lastIndex;
-    const { start, value, next } = readQuoted(text, at) ?? readBare(text, at, false);
-    BEFORE_PASSWORD.lastIndex = next;
-    if (value.length >= 3 && (!/^[$<{%-]/.test(value) || isRandom(value)))
-      found.push(spanAt(start, value, 'secret'));
-  });
-}
-
 /** A call that logs in, up to a literal that follows another argument: `ftp.login("ann", "…")`. */
 const LOGIN_CALL =
-  /(?:[Ll]og[IiOo]n|[Ss]ign_?[Ii]n|onnect(?:ion)?|uthenticate|bind_s|PDO|mysqli)\((?=((?:[^(),\n]{1,200}, ?){1,5}[^(),\n]{1,200})\))/g;
+  /(?:og[IiOo]n|ign_?[Ii]n|nnect|nnection|henticate|bind_s|mysqli| PDO)\((?=((?:[^(),\n]{1,200}, ?){1,5}[^(),\n]{1,200})\))/g;
 
 function findLoginCalls(text: string, found: Span[]): void {
   eachMatch(LOGIN_CALL, text, ({ 0: call, 1: list = '', index }) => {

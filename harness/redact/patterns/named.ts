@@ -23,6 +23,9 @@ const NEXT_LINE = /\r?\n[+-]? {1,40}([\w+/=-]{16,4096})(?=$|\r?\n)/y;
 const AT_LINE_START = /(?<=(?:^|\n)[+-]?[ \t]{0,40}(?:- )?(?:[\w-]{1,40}(?<!self|this)\.){0,6})/y;
 const LINE_END = /$|\r?\n|\\[nr]| +#/y;
 
+/** How many words may stand between a name and its value. */
+const MOST_WORDS = 4;
+
 const classes = new Map<string, NameClass | undefined>();
 
 /** `API_KEY=…`, `const apiKey: string = "…"`, `<password>…`, `--token …`, `request id: …` */
@@ -33,9 +36,10 @@ export function findNamedValues(text: string, found: Span[]): void {
     const nameClass = name && cachedClassOf(name);
     if (!nameClass) return;
     if (/cookie$/i.test(name)) return findCookies(text, nameEnd, found);
-    if (nameClass !== 'key' && nameClass !== 'id') findColumn(text, nameEnd - name.length, nameEnd, found);
+    const isWeak = nameClass === 'key' || nameClass === 'id';
+    if (!isWeak) findColumn(text, nameEnd - name.length, nameEnd, found);
     const isSetting = matchAt(AT_LINE_START, text, nameEnd - name.length) !== null;
-    for (const candidate of candidatesAfter(text, name, nameEnd)) {
+    for (const candidate of candidatesAfter(text, name, nameEnd, isWeak ? 0 : MOST_WORDS)) {
       const literal = whole(text, candidate, isSetting && nameClass === 'password');
       if (literal.value !== '' && isMasked(literal.value)) return;
       const fillsLine = isSetting && matchAt(LINE_END, text, literal.next) !== null;
@@ -105,7 +109,7 @@ function isSecret(literal: Candidate, name: string, nameClass: NameClass, fillsL
   const value = literal.value.slice(0, LONGEST_CANDIDATE);
   if (value.length < 4 || REFERENCE.test(value) || PATTERN.test(value) || isPathOrUrl(value)) return false;
   if (!isQuoted && EXPRESSION.test(value) && !isRandom(value.split(/[([]/)[0]!)) return false;
-  if (nameClass === 'id') return value.length >= 12 && distance === 0 && isOpaque(value);
+  if (nameClass === 'id') return value.length >= 12 && isOpaque(value);
   if (/^[\w.+-]+@[\w-]+\.[a-z.]+$/.test(value)) return false;
 
   if (nameClass === 'key')

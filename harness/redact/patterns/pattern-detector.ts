@@ -1,5 +1,7 @@
+import { createHash } from 'node:crypto';
 import { isMasked } from '../../protocol/placeholders.ts';
 import { MADE_UP_VALUES } from '../../protocol/private.ts';
+import { findCommandPasswords } from './commands.ts';
 import { findFolders } from './folders.ts';
 import { findPlaceholders } from '../placeholders.ts';
 import type { Span } from '../span.ts';
@@ -8,7 +10,7 @@ import { findNamedValues } from './named.ts';
 import { findPeople } from './people.ts';
 import { findTokens } from './tokens.ts';
 
-const FINDERS = [findPlaceholders, findFolders, findTokens, findNamedValues, findLogins, findPeople];
+const FINDERS = [findPlaceholders, findFolders, findTokens, findNamedValues, findLogins, findCommandPasswords, findPeople];
 
 /** From this length on, a digest costs far less than searching the text again in the second pass. */
 const LONG = 16_384;
@@ -19,8 +21,7 @@ export class PatternDetector {
 
   find(text: string): Span[] {
     if (text.length < LONG) return search(text);
-    // Loaded late, since the stand-in starts with this module and seldom gets here.
-    const digest = process.getBuiltinModule('node:crypto').createHash('sha256').update(text).digest('base64');
+    const digest = createHash('sha256').update(text).digest('base64');
     let spans = this.#byDigest.get(digest);
     // A value that is sliced from the text would keep all of it in memory. A clone does not.
     if (!spans) this.#byDigest.set(digest, (spans = structuredClone(search(text))));

@@ -1,6 +1,13 @@
 import { isContent } from '../protocol/ids.ts';
 import { ticksPerSecond, volatilityOf } from '../protocol/volatile.ts';
-import { entriesOf, isFrameEntry, toRecording, type Entry, type FrameEntry, type Recording } from '../recording/format.ts';
+import {
+  entriesOf,
+  isFrameEntry,
+  toRecording,
+  type Entry,
+  type FrameEntry,
+  type Recording,
+} from '../recording/format.ts';
 import { ScriptText } from '../redact/script-text.ts';
 import { kindOf, methodOf } from '../wire/frame.ts';
 import { mapJson, stringAt, type Json, type JsonMapper, type JsonObject } from '../wire/json.ts';

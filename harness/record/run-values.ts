@@ -85,7 +85,10 @@ function originsOf(entries: Entry[], script: ScriptText): Map<string, Origin> {
 }
 
 /** Whether a line goes on with the stream of the line before it. */
-export function isFurtherDelta(entry: Entry, before: Entry | undefined): entry is FrameEntry & { kind: 'server' } {
+export function isFurtherDelta(
+  entry: Entry,
+  before: Entry | undefined,
+): entry is FrameEntry & { kind: 'server' } {
   return entry.kind === 'server' && before?.kind === 'server' && continuesStream(before.frame, entry.frame);
 }
 

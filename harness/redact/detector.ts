@@ -144,7 +144,8 @@ export class Detector {
 
 /** Whether a line has no key or text that an earlier one lacks, apart from its chunk. */
 function hasSameTexts(earlier: JsonObject, line: JsonObject, [outer, inner]: Path): boolean {
-  const isSame = (a: Json | undefined, b: Json | undefined) => a === b || (typeof a === 'number' && typeof b === 'number');
+  const isSame = (a: Json | undefined, b: Json | undefined) =>
+    a === b || (typeof a === 'number' && typeof b === 'number');
   for (const key in line) if (key !== outer && !isSame(earlier[key], line[key])) return false;
   const [before, after] = [earlier[outer!], line[outer!] as JsonObject];
   if (!isObject(before)) return false;

@@ -44,7 +44,7 @@ export const REPLAY_RULES = {
   },
   'file-not-applied': {
     severity: 'breaking',
-    summary: 'A recorded file change does not fit the file, or points outside the working directory.',
+    summary: 'A recorded file change does not fit the file, hides a value, or leaves the working directory.',
   },
 } satisfies Record<string, Rule>;
 

@@ -5,7 +5,7 @@ import { entriesOf, toRecording } from '../../harness/recording/format.ts';
 import { writeRecording } from '../../harness/recording/write.ts';
 import { checkFile } from '../../harness/redact/file.ts';
 import { Redactor } from '../../harness/redact/redactor.ts';
-import { createScrubber } from '../../harness/redact/scrubber.ts';
+import { ScriptText } from '../../harness/redact/script-text.ts';
 import { folder } from '../support/cli.ts';
 import { PLANTED } from './planted.ts';
 
@@ -103,22 +103,20 @@ t.test("a message loses this machine's home, and what earlier texts gave away", 
   t.equal(redactor.text('ask ingrid'), 'ask redacted-user-1');
 });
 
-t.test('a live frame and its recording scrub to the same shape', async (t) => {
-  const options = {
-    paths: { '/srv/quince projects/café': '/workspace', '/Users/marisol/probe/codex': '/fixtures' },
-    envs: [{ DEPLOY_TOKEN: 'swordfish/and+chips' }],
+t.test("each launch's variables are hidden, also in what a re-drive needs", async (t) => {
+  const step = {
+    http: { status: 400, body: `swordfish, haddock9 or ${PLANTED['GitHub token'][0]} for a@one.org` },
   };
-  const texts = [...Object.values(PLANTED).map(([text]) => text), '/Users/marisol/probe/codex/a'];
-  for (const text of texts) {
-    const frame = { id: 1, method: 'turn/start', params: { text, apiKey: 'abc' } };
-    const [, recorded] = entriesOf(
-      new Redactor(options).recording(toRecording('x', [{ kind: 'client', frame, line: 0 }])),
-    );
-    const scrub = createScrubber(options);
-    const shapeOf = (value) => scrub(value, (kind) => `<${kind}>`);
-    t.same(shapeOf(recorded.frame), shapeOf(frame), text);
-    t.equal(shapeOf(frame).params.apiKey, '<secret>');
-  }
+  const setup = { script: { turn: [{ step }] }, config: { notify: 'b@two.org' } };
+  const { meta } = new Redactor({
+    envs: [{ MY_TOKEN: 'swordfish' }, { MY_TOKEN: 'other', DATABASE_URL: 'postgres://me:haddock9@db/main' }],
+    script: new ScriptText(step),
+  }).recording(toRecording('x', [{ kind: 'meta', meta: { setup }, line: 0 }])).processes[0];
+  t.equal(
+    meta.setup.script.turn[0].step.http.body,
+    'redacted-secret-1, redacted-secret-2 or use redacted-secret-3 for a@one.org',
+  );
+  t.same([meta.setup.config.notify, meta.verbatim], ['redacted-email-1@example.test', ['a@one.org']]);
 });
 
 t.test("a person's display name is hidden, and a model's is not", async (t) => {

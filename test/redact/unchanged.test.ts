@@ -5,6 +5,8 @@ import t from 'tap';
 import { addFile } from '../../harness/index.ts';
 import { checkFile } from '../../harness/redact/file.ts';
 import { folder, NEW, tape } from '../support/cli.ts';
+import { VALUES } from './forms.ts';
+import { PLANTED } from './planted.ts';
 import { SOURCE_LINES } from './sources.ts';
 
 const SEED = Number(process.env.SEED ?? 1);
@@ -15,36 +17,37 @@ const source = fc
 const TEXTS = [`${SOURCE_LINES.join('\n')}\n`, ...fc.sample(source, { seed: SEED, numRuns: 24 })];
 const CUTS = fc.sample(fc.integer({ min: 3, max: 60 }), { seed: SEED, numRuns: TEXTS.length });
 
-/** Sends a prompt, and prints the deltas and the completed messages of the turn. */
+/** Sends some texts as a prompt, and prints the deltas and the completed messages of the turn. */
 const CLIENT = `
 const server = require('node:child_process').spawn('codex', ['app-server'], { stdio: ['pipe', 'pipe', 2] });
 const send = (id, method, params) => server.stdin.write(JSON.stringify({ id, method, params }) + '\\n');
+const input = JSON.parse(process.argv[2]).map((text) => ({ type: 'text', text }));
 const [streamed, completed] = [{}, []];
 send(1, 'initialize', { clientInfo: { name: 'test', version: '1' } });
 require('node:readline').createInterface(server.stdout).on('line', (line) => {
   const { id, result, method, params } = JSON.parse(line);
   if (id === 1) send(2, 'thread/start', { cwd: process.cwd(), sandbox: 'danger-full-access', approvalPolicy: 'never' });
-  if (id === 2) send(3, 'turn/start', { threadId: result.thread.id, input: [{ type: 'text', text: process.argv[2] }] });
+  if (id === 2) send(3, 'turn/start', { threadId: result.thread.id, input });
   if (method === 'item/agentMessage/delta') streamed[params.itemId] = (streamed[params.itemId] ?? '') + params.delta;
   if (method === 'item/completed' && params.item.type === 'agentMessage') completed.push(params.item.text);
   if (method === 'turn/completed') server.stdin.end(() => console.log(JSON.stringify([Object.values(streamed), completed])));
 });`;
 
-async function run(t, file, flags, files = {}, prompt = 'Write it') {
+async function run(t, file, flags, files = {}, prompts = ['Write it']) {
   const cwd = folder(t, { 'client.cjs': CLIENT, ...files });
-  const command = [process.execPath, 'client.cjs', prompt];
+  const command = [process.execPath, 'client.cjs', JSON.stringify(prompts)];
   const text = (name) => (existsSync(join(cwd, name)) ? readFileSync(join(cwd, name), 'utf8') : undefined);
   const { exitCode, stdout, stderr } = await tape(['run', file, ...flags, '--', ...command], { cwd });
   return { exitCode, stdout, stderr, text };
 }
 
-async function record(t, steps, files, prompt) {
+async function record(t, steps, files, prompts) {
   const root = folder(t, { 'model.json': JSON.stringify([{ steps }]) });
   const file = join(root, 'a.jsonl');
   const flags = ['--record', 'all', '--codex', NEW, '--model', join(root, 'model.json')];
-  const recorded = await run(t, file, flags, files, prompt);
+  const recorded = await run(t, file, flags, files, prompts);
   t.equal(recorded.exitCode, 0, recorded.stderr);
-  const replay = (present = files) => run(t, file, ['--record', 'none', '--apply-files'], present, prompt);
+  const replay = (present = files) => run(t, file, ['--record', 'none', '--apply-files'], present, prompts);
   return { file, recorded, replay };
 }
 
@@ -53,7 +56,7 @@ t.test('scripted source text comes back byte for byte, as a message and as a fil
     { say: text.match(new RegExp(`[^]{1,${CUTS[index]}}`, 'gu')) },
     { patch: addFile(`src/${index}.txt`, text) },
   ]);
-  const { file, replay } = await record(t, [...steps, { say: 'Done' }], {}, TEXTS[1]);
+  const { file, replay } = await record(t, [...steps, { say: 'Done' }], {}, [TEXTS[1]]);
   t.same(checkFile(file, []), [], 'the check agrees without the script');
   t.match(await tape(['redact', file]), { stderr: 'nothing to hide' });
 
@@ -99,4 +102,13 @@ t.test('a change fits a file with private lines, and a hidden value is never wri
     kept.map((name) => mine[name]),
     'other files of these names are left alone',
   );
+});
+
+t.test('a client passes on its own recording, whatever its prompt holds', async (t) => {
+  const prompts = [...SOURCE_LINES, ...Object.values(PLANTED).map(([text]) => text), ...TEXTS.slice(0, 5)];
+  const { file, replay } = await record(t, [{ say: 'Done' }], {}, prompts);
+  t.notMatch(readFileSync(file, 'utf8'), new RegExp(`${VALUES[0]}|okafor|wilhelmina`));
+  t.same(checkFile(file, []), []);
+  const { exitCode, stderr } = await replay();
+  t.equal(exitCode, 0, stderr);
 });

@@ -39,7 +39,8 @@ export function findCommandPasswords(text: string, found: Span[]): void {
       const at = before.lastIndex;
       const { start, value, next } = readQuoted(text, at) ?? readBare(text, at, false);
       before.lastIndex = next;
-      if (value.length >= 3 && (!/^[$<{%-]/.test(value) || isRandom(value))) found.push(spanAt(start, value, 'secret'));
+      if (value.length >= 3 && (!/^[$<{%-]/.test(value) || isRandom(value)))
+        found.push(spanAt(start, value, 'secret'));
     });
   }
 }

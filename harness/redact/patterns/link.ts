@@ -71,7 +71,12 @@ interface Way {
  * Lists the literals that could belong to the name that ends at a place, nearest first. It reads on past quotes,
  * types, operators, calls and a few words, and stops at the end of the statement or at another name.
  */
-export function* candidatesAfter(text: string, name: string, nameEnd: number, mostWords: number): Generator<Candidate> {
+export function* candidatesAfter(
+  text: string,
+  name: string,
+  nameEnd: number,
+  mostWords: number,
+): Generator<Candidate> {
   if (text[nameEnd] === '@') return;
   const nameStart = nameEnd - name.length;
   const closed = nameEnd + lengthAt(CLOSERS, text, nameEnd);
@@ -81,7 +86,12 @@ export function* candidatesAfter(text: string, name: string, nameEnd: number, mo
   const after = lengthAt(VALUE_AFTER, text, nameEnd) || lengthAt(TAG_END, text, nameEnd);
   const member = after > 0 ? nameEnd + after : matchAt(VALUE_BEFORE, text, nameStart)?.indices?.[1]?.[0];
   if (member === undefined) return;
-  yield* walk(text, member, { name: 'value', before: text[member] === '>' ? '<' : ' ', isClosed: false }, mostWords);
+  yield* walk(
+    text,
+    member,
+    { name: 'value', before: text[member] === '>' ? '<' : ' ', isClosed: false },
+    mostWords,
+  );
 }
 
 function* walk(

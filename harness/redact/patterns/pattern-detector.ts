@@ -10,7 +10,15 @@ import { findNamedValues } from './named.ts';
 import { findPeople } from './people.ts';
 import { findTokens } from './tokens.ts';
 
-const FINDERS = [findPlaceholders, findFolders, findTokens, findNamedValues, findLogins, findCommandPasswords, findPeople];
+const FINDERS = [
+  findPlaceholders,
+  findFolders,
+  findTokens,
+  findNamedValues,
+  findLogins,
+  findCommandPasswords,
+  findPeople,
+];
 
 /** From this length on, a digest costs far less than searching the text again in the second pass. */
 const LONG = 16_384;

@@ -1,6 +1,6 @@
 import type { RedactRule } from '../../config/config.ts';
 import { isPlaceholderPath } from '../../protocol/placeholders.ts';
-import { createScrubber, type PrivateKind, type Replace } from '../../redact/scrubber.ts';
+import type { PrivateKind } from '../../protocol/private.ts';
 import { Detector } from '../../redact/detector.ts';
 import { learnMachine } from '../../redact/machine.ts';
 import { fillTemplate, type BoundValueOf, type Filling } from '../../redact/template.ts';
@@ -12,7 +12,6 @@ const REPEATED = new Set<PrivateKind>(['secret', 'email', 'id', 'path']);
 /** Finds in live frames what redaction took out of the recorded ones. It costs nothing until it is used. */
 export class Privacy {
   readonly #rules: RedactRule[];
-  #scrubber: ReturnType<typeof createScrubber> | undefined;
   #detector: Detector | undefined;
 
   constructor(rules: RedactRule[]) {
@@ -42,17 +41,15 @@ export class Privacy {
 
   /** A frame that is safe to print: each private value gives way to its kind. */
   hide(frame: Frame): Frame {
-    return this.#scrub(frame, (kind, value) =>
-      kind === 'path' && isPlaceholderPath(value) ? value : `<${kind}>`,
+    const detector = this.#detect();
+    detector.rewrite(frame, (span) => void detector.learn(span));
+    detector.adopt();
+    return detector.rewrite(frame, ({ kind }, text) =>
+      kind === 'path' && isPlaceholderPath(text) ? text : `<${kind}>`,
     );
   }
 
   hideText(text: string): string {
     return this.hide({ text }).text as string;
-  }
-
-  #scrub(frame: Frame, replace: Replace): Frame {
-    this.#scrubber ??= createScrubber({ envs: [process.env], rules: this.#rules });
-    return this.#scrubber(frame, replace);
   }
 }

@@ -73,7 +73,7 @@ export class Detector {
    * Remembers a value, so that it is also found where nothing gives it away. A guess may be wrong, so of those only a
    * secret is remembered that no ordinary text would hold.
    */
-  learn({ kind, value, basis }: Span): void {
+  learn({ kind, value, basis }: Span): undefined {
     if (kind === 'secret' || kind === 'id') {
       const isSure = basis === 'field' || basis === 'credential';
       if (isSure || (basis === 'guess' && isDistinctive(value))) this.known.addSecret(kind, value);

@@ -10,11 +10,13 @@ import { classOfName, isSecretVariable } from './names.ts';
 import { toPosix } from './patterns/folders.ts';
 import { decodePercent } from './spellings.ts';
 
+export type Variables = Record<string, string | undefined>;
+
 export interface Machine {
   /** Real folders, each with the path that stands in for it, such as `/workspace`. */
   paths?: Record<string, string>;
   /** The environment of each launch. The value of a variable with a secret's name is hidden wherever it occurs. */
-  envs?: Record<string, string | undefined>[];
+  envs?: Variables[];
 }
 
 /** Learns the given folders and variables, and this machine's home, temporary folder, user and name. */
@@ -35,7 +37,11 @@ export function learnMachine(known: KnownValues, { paths = {}, envs = [] }: Mach
   } catch {
     // A container may run as a number that has no name.
   }
-  for (const [name, value] of envs.flatMap((env) => Object.entries(env))) {
+  for (const env of envs) learnVariables(known, env);
+}
+
+export function learnVariables(known: KnownValues, env: Variables): void {
+  for (const [name, value] of Object.entries(env)) {
     if (value && (isSecretVariable(name) || (classOfName(name) === 'vague' && isRandom(value))))
       known.addSecret('secret', value);
     // `DATABASE_URL` is no secret's name, but a program may print the password in it alone.

@@ -44,3 +44,9 @@ t.test('folders, ids and ports are left as the live text has them', async (t) =>
     '/srv/my project redacted-secret-1 in /scratch/t/of-redacted-user-1/run-12/a on localhost:50123',
   );
 });
+
+t.test("a finding hides the secret variables of the client's launches", async (t) => {
+  const launched = new Privacy([]);
+  launched.addLaunch({ MY_TOKEN: 'correcthorse', MODE: 'readonly' });
+  t.equal(launched.hideText('use correcthorse readonly'), 'use <secret> readonly');
+});

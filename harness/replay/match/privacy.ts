@@ -2,7 +2,7 @@ import type { RedactRule } from '../../config/config.ts';
 import { isPlaceholderPath } from '../../protocol/placeholders.ts';
 import type { PrivateKind } from '../../protocol/private.ts';
 import { Detector } from '../../redact/detector.ts';
-import { learnMachine } from '../../redact/machine.ts';
+import { learnMachine, learnVariables, type Variables } from '../../redact/machine.ts';
 import { fillTemplate, type BoundValueOf, type Filling } from '../../redact/template.ts';
 import type { Frame } from '../../wire/frame.ts';
 
@@ -13,6 +13,7 @@ const REPEATED = new Set<PrivateKind>(['secret', 'email', 'id', 'path']);
 export class Privacy {
   readonly #rules: RedactRule[];
   #detector: Detector | undefined;
+  readonly #envs: Variables[] = [];
 
   constructor(rules: RedactRule[]) {
     this.#rules = rules;
@@ -39,10 +40,16 @@ export class Privacy {
     return this.#detector;
   }
 
+  /** From now on, the secret variables of this launch are hidden too. */
+  addLaunch(env: Variables): void {
+    this.#envs.push(env);
+  }
+
   /** A frame that is safe to print: each private value gives way to its kind. */
   hide(frame: Frame): Frame {
     const detector = this.#detect();
-    detector.rewrite(frame, (span) => void detector.learn(span));
+    for (const env of this.#envs.splice(0)) learnVariables(detector.known, env);
+    detector.rewrite(frame, (span) => detector.learn(span));
     detector.adopt();
     return detector.rewrite(frame, ({ kind }, text) =>
       kind === 'path' && isPlaceholderPath(text) ? text : `<${kind}>`,

@@ -50,6 +50,7 @@ export class PlayerBackEnd implements BackEnd {
       connection.errors.write(`${formatFinding(finding)}\n`);
     };
     this.#launches++;
+    this.#replay.privacy.addLaunch(launch.env);
     const recorded = parseInvocation(launch.args).serves ? this.#servers : this.#commands;
     return recorded.play(launch, connection, newPlayer, report);
   }

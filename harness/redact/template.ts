@@ -1,3 +1,4 @@
+import { dirname } from 'node:path/posix';
 import { LOOPBACK_HOST, UUID } from '../protocol/ids.ts';
 import { HOME, TEMP } from '../protocol/placeholders.ts';
 import type { PrivateKind } from '../protocol/private.ts';
@@ -30,6 +31,7 @@ const ID_OR_PORT = new RegExp(String.raw`${UUID.source}|(?<=${LOOPBACK_HOST})\d{
 const PATH_SEGMENT = /[\\/]+([^\s\\/"'`<>|,;:()[\]{}]+)/y;
 /** What may stand before the placeholder of a field that was hidden as a whole. */
 const SCHEME = /^(?:(?:Bearer|Basic|Token) +)?$/i;
+const QUOTE = /["'`]/;
 /** What a client sends when it has lost a value. */
 const NO_VALUE = /^(?:undefined|null|None|nil|NaN|\[object Object\])$/;
 /** How many ends are tried for one hole, and how many for a whole text beyond one for each hole. */
@@ -79,7 +81,7 @@ export function placeholdersIn(text: string): Span[] {
 function holesOf(recorded: string): Hole[] {
   const placeholders = placeholdersIn(recorded);
   const holes = placeholders.flatMap(({ start, end, kind, value }, index): Hole[] => {
-    if (kind !== 'path' || value.startsWith(HOME)) return [{ start, end, kind }];
+    if (kind !== 'path' || value.startsWith(dirname(HOME))) return [{ start, end, kind }];
     const segments = value === TEMP ? segmentsOf(recorded, end, placeholders[index + 1]) : [];
     return [{ start, end, kind: 'folder' }, ...segments];
   });
@@ -120,6 +122,9 @@ function align(
     const { start, end, kind } = holes[index]!;
     const after = recorded.slice(end, holes[index + 1]?.start);
     const isLast = index === holes.length - 1;
+    const quote = QUOTE.exec(recorded.slice(Math.max(0, start - 1), start))?.[0];
+    const isQuoted = quote !== undefined && after.replace(/^\\+/, '').startsWith(quote);
+    const border = isWholeField ? undefined : isQuoted ? new RegExp(`[\n${quote}]`) : /\s/;
     const leadsOn = (to: number) =>
       live.startsWith(after, to) && (!isLast || to + after.length === live.length);
     const sameEnd = live.startsWith(recorded.slice(start, end), from) ? from + end - start : undefined;
@@ -129,7 +134,7 @@ function align(
     let to = isLast ? Math.max(from, live.length - after.length - 1) : from;
     for (let tries = 0; tries < TRIES.hole && to < live.length; tries++) {
       if ((to = live.indexOf(after, to + 1)) === -1) return;
-      if (leadsOn(to) && mayFill(kind, live.slice(from, to), isWholeField)) yield to + after.length;
+      if (leadsOn(to) && mayFill(kind, live.slice(from, to), border)) yield to + after.length;
     }
   }
 
@@ -147,14 +152,14 @@ function align(
 }
 
 /**
- * Whether a value that nothing shows to be private could still be the one that was hidden. In running text it is
- * one word, so that a placeholder never swallows the rest of a sentence.
+ * Whether a value that nothing shows to be private could still be the one that was hidden. In running text it
+ * ends at a `border`, which is white space or its closing quote, so that it never swallows the rest of a sentence.
  */
-function mayFill(kind: Hole['kind'], value: string, isWholeField: boolean): boolean {
+function mayFill(kind: Hole['kind'], value: string, border: RegExp | undefined): boolean {
   if (kind === 'folder' || kind === 'path') return !value.includes('\n');
   if (kind === 'word') return !/[\s\\/]/.test(value);
   if (NO_VALUE.test(value) || (kind === 'email' && !/@|%40/.test(value))) return false;
-  return isWholeField || !/\s/.test(value);
+  return !border?.test(value);
 }
 
 function isHome(span: Span | undefined, end: number): boolean {

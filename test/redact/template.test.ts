@@ -21,7 +21,9 @@ t.test('a placeholder stands for one value, and for no more than that', async (t
   ]);
   t.ok(fits('redacted-secret-1', 'a whole field of words'));
   t.ok(fits('redacted-secret-1 redacted-secret-1', 'a/b+cdef a%2Fb%2Bcdef'));
+  t.ok(fits('hint: "redacted-secret-1".', 'hint: "must be at least 8".'));
   const wrong = [
+    ['use "redacted-secret-1"', 'use "a" and "b"'],
     ['use redacted-secret-1', 'use swordfish and delete the rest'],
     ['use redacted-secret-1 now', 'use undefined now'],
     ['use redacted-secret-1 now', 'use  now'],

@@ -8,6 +8,7 @@ import { readCacheFile, writeCacheFile } from './cache-file.ts';
 import { cachePath } from './cache-path.ts';
 import { runIsolated } from './launch.ts';
 import type { Release } from './release.ts';
+import { systemConfigNote } from './system-config.ts';
 
 /** Keeps Codex from calling home by itself. Never dropped. */
 export const QUIET_SETTINGS: JsonObject = {
@@ -29,6 +30,8 @@ const OPTIONAL_SETTINGS: [table: string, key: string, value: boolean][] = [
   // The sandbox otherwise leaves empty .git and .codex folders in /tmp.
   ['sandbox_workspace_write', 'exclude_slash_tmp', true],
 ];
+// This one is off unless the machine's own config turns it on. It sends all traffic past the trap.
+if (systemConfigNote()) OPTIONAL_SETTINGS.push(['features', 'respect_system_proxy', false]);
 
 /** What the addresses of the backend are called in the config. */
 export interface BackendUrls {

@@ -22,7 +22,7 @@ t.test('a report hides secrets wherever they stand, and keeps its file names', a
   const [found] = hidden.findings;
   t.notMatch(JSON.stringify(hidden).replaceAll(recording, ''), /sk-proj|horse|acme/);
   t.has(found, { recording, hint: leaky.hint });
-  t.match(found.message, / from ~\/project$/);
+  t.match(found.message, / from ~[\\/]project$/);
   t.equal(found.changes[0].before, 'redacted-secret-1');
   t.not(found.changes[0].after, 'redacted-secret-1', 'the two sides still differ');
 });

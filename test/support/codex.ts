@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { chmodSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
@@ -25,6 +26,10 @@ export function executable(folder, name, script) {
 
 /** The processes, of any parent, whose environment or command line holds the text. */
 export function processesWith(text) {
+  if (process.platform === 'darwin') {
+    const lines = execFileSync('ps', ['-AEww', '-o', 'pid=,command='], { encoding: 'utf8', maxBuffer: Infinity });
+    return lines.split('\n').flatMap((line) => (line.includes(text) ? String(parseInt(line)) : []));
+  }
   return readdirSync('/proc').filter((pid) => {
     try {
       return (

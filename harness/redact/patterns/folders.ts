@@ -70,7 +70,7 @@ export function toPosix(folder: string): string {
 
 /** Writes a placeholder with the drive and the separators of the path that it replaces. */
 export function respell(placeholder: string, original: string): string {
-  const drive = STARTS_WITH_DRIVE.exec(original)?.[0] ?? '';
+  const drive = (placeholder.startsWith('/') && STARTS_WITH_DRIVE.exec(original)?.[0]) || '';
   return drive + placeholder.replaceAll('/', SEPARATOR.exec(original)?.[0] ?? '/');
 }
 

@@ -87,7 +87,7 @@ async function unpacked(spec) {
 
 async function makePrefix() {
   mkdirSync(env.WINEPREFIX);
-  await run`wineserver -p`;
+  await run`wineserver -p60`;
   await run`wine wineboot -i`;
   await run`wine winecfg -v win10`;
   // Wine's PowerShell runs nothing and reports success. Without it, Codex uses cmd.exe.
@@ -121,6 +121,7 @@ async function nodeUnderWine(args) {
     },
     stdio: ['ignore', output, output],
     reject: false,
+    timeout: 15 * 60_000,
   })`wine node ${args}`;
   closeSync(output);
   process.stdout.write(readFileSync(log));

@@ -98,5 +98,7 @@ function sparingFileNames(redactor: Redactor, names: string[]): (text: string) =
 }
 
 function isFileName(text: string): boolean {
-  return /^([A-Za-z]:)?[^=:]+\.(jsonl?|toml|[cm]?[jt]s)$/.test(text) || (/.[\\/]./.test(text) && existsSync(text));
+  return (
+    /^([A-Za-z]:)?[^=:]+\.(jsonl?|toml|[cm]?[jt]s)$/.test(text) || (/.[\\/]./.test(text) && existsSync(text))
+  );
 }

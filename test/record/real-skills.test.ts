@@ -8,8 +8,6 @@ import { RealSkills } from '../../harness/record/windows/real-skills.ts';
 import { folder } from '../support/cli.ts';
 import { connect, stageFor } from '../support/codex.ts';
 
-if (process.platform === 'win32') t.plan(0, "Codex ignores the stage's home here: see test/windows");
-
 const skill = (name) => `---\nname: ${name}\ndescription: About ${name}\n---\n`;
 
 // The newest Codex does not run under Wine. Here the stage's home plays the part that the real one has on Windows.

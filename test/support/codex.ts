@@ -27,7 +27,10 @@ export function executable(folder, name, script) {
 /** The processes, of any parent, whose environment or command line holds the text. */
 export function processesWith(text) {
   if (process.platform === 'darwin') {
-    const lines = execFileSync('ps', ['-AEww', '-o', 'pid=,command='], { encoding: 'utf8', maxBuffer: Infinity });
+    const lines = execFileSync('ps', ['-AEww', '-o', 'pid=,command='], {
+      encoding: 'utf8',
+      maxBuffer: Infinity,
+    });
     return lines.split('\n').flatMap((line) => (line.includes(text) ? String(parseInt(line)) : []));
   }
   return readdirSync('/proc').filter((pid) => {

@@ -5,10 +5,9 @@ import t from 'tap';
 import { cachePath } from '../../harness/codex/cache-path.ts';
 import { resolveRelease } from '../../harness/codex/release.ts';
 import { golden, OLD, tape } from '../support/cli.ts';
-import { here, isRunning, ONLY_ON_WINDOWS, project } from './support.ts';
+import { here, isRunning, project } from './support.ts';
 
-if (ONLY_ON_WINDOWS) t.plan(0, ONLY_ON_WINDOWS);
-if (!process.env.THROWAWAY_HOME) t.plan(0, 'writes into the real home, which THROWAWAY_HOME=1 allows');
+const skip = !process.env.THROWAWAY_HOME && 'writes into the real home, which THROWAWAY_HOME=1 allows';
 
 /** It ends at once, and leaves a child with no living parent. */
 const DAEMON = `
@@ -23,7 +22,7 @@ function plantSkill(t, name, text) {
   t.teardown(() => rmSync(folder, { recursive: true }));
 }
 
-t.test('a recording of real Codex holds nothing of the real home, and leaves nothing behind', async (t) => {
+t.test('a recording holds nothing of the real home, and leaves nothing behind', { skip }, async (t) => {
   const skill = (name) => `---\nname: ${name}\ndescription: About ${name}\n---\n`;
   plantSkill(t, 'zebra-merger', skill('zebra-merger'));
   plantSkill(t, 'zebra-broken', 'This one has no front matter, so Codex logs its path.');
@@ -45,6 +44,7 @@ t.test('a recording of real Codex holds nothing of the real home, and leaves not
     options,
   );
   t.equal(recorded.exitCode, 0, recorded.stderr);
+  t.notMatch(recorded.stderr, 'tried to reach');
 
   const [skills, setup, command] = JSON.parse(recorded.stdout);
   t.ok(skills.result.data[0].skills.some(({ name }) => name === 'ours'));

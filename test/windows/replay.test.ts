@@ -5,9 +5,7 @@ import t from 'tap';
 import { openTape } from '../../harness/index.ts';
 import { CLI, jsonl, tape } from '../support/cli.ts';
 import { chat, clientOn, HELLO, scripted } from '../support/replay.ts';
-import { isRunning, ONLY_ON_WINDOWS, project } from './support.ts';
-
-if (ONLY_ON_WINDOWS) t.plan(0, ONLY_ON_WINDOWS);
+import { isRunning, project } from './support.ts';
 
 const probe = (...args) => [
   { _meta: { cmd: ['codex', ...args], cwd: '/workspace', format: 1 } },

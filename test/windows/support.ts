@@ -3,9 +3,6 @@ import { join } from 'node:path';
 import { packagePath } from '../../harness/files.ts';
 import { folder } from '../support/cli.ts';
 
-export const ONLY_ON_WINDOWS =
-  process.platform !== 'win32' && 'needs Windows: npm run test:windows uses Wine';
-
 export const here = (name) => packagePath('test/windows', name);
 
 /** A project with an awkward name, and a temporary folder of its own, whose content shows what was left behind. */

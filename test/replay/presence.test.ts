@@ -38,6 +38,7 @@ t.test('what a client waited for or ended with is required', async (t) => {
 
 t.test('what raced may be absent', async (t) => {
   t.equal(missing({ during: READ }), undefined);
+  t.equal(missing({ during: READ, after: READ }), undefined);
   t.equal(missing({ after: READ.slice(0, 1) }), undefined);
   t.equal(missing({ during: TITLE.slice(0, -1) }), undefined);
   t.equal(missing({ after: READ }, { match: { background: ['model/list'] } }), undefined);

@@ -12,18 +12,10 @@ export type Group = readonly ClientNode[];
 export class MethodFrames {
   readonly nodes: ClientNode[] = [];
   #groups: Map<string, Group> | undefined;
-  #byNode: Map<ClientNode, Group> | undefined;
 
   /** Built on first use. A client that keeps to the file's order never needs it. */
   get groups(): ReadonlyMap<string, Group> {
     return (this.#groups ??= groupBy(this.nodes, ({ message }) => keyOf(message.entry.frame)));
-  }
-
-  groupOf(node: ClientNode): Group {
-    this.#byNode ??= new Map(
-      [...this.groups.values()].flatMap((group) => group.map((member) => [member, group])),
-    );
-    return this.#byNode.get(node)!;
   }
 
   equalTo(frame: Frame): Group | undefined {
@@ -50,8 +42,8 @@ export class FrameIndex {
     return [...(this.#index().get(labelOf(frame))?.values() ?? [])];
   }
 
-  groupOf(node: ClientNode): Group {
-    return this.like(node.message.entry.frame)!.groupOf(node);
+  groupOf({ message: { entry } }: ClientNode): Group {
+    return this.like(entry.frame)!.equalTo(entry.frame)!;
   }
 
   #index(): Map<string, Map<string | undefined, MethodFrames>> {

@@ -6,7 +6,7 @@ import { threadIdOf } from '../../protocol/ids.ts';
 import { roleOf, startsTurn } from '../../protocol/roles.ts';
 import { isClientMade, type RecordedProcess } from '../../recording/format.ts';
 import { methodOf, type Frame } from '../../wire/frame.ts';
-import { valueAt } from '../../wire/json.ts';
+import { stringifyJson, valueAt } from '../../wire/json.ts';
 import { allowancesOf } from '../match/allowances.ts';
 import type { Presence } from './graph.ts';
 
@@ -17,8 +17,8 @@ export class PresenceRules {
   /** The live client did not make the recording, so it has reads and background work of its own. */
   readonly #isOfOtherClient: boolean;
   readonly #threads: Map<string, Thread>;
-  /** The client's requests that it sent while a turn was running. */
-  readonly #duringTurn = new Set<Message | undefined>();
+  /** Of equal reads, the first one that was answered. There is none for a read that the client polls with. */
+  readonly #requiredReads: Set<Message | undefined>;
   /** Ephemeral threads beside a lasting one, which the client did not wait for. */
   readonly #backgroundThreads: Set<Thread | undefined>;
   readonly #hasLastingThread: boolean;
@@ -31,15 +31,24 @@ export class PresenceRules {
     this.#isOfOtherClient = !isClientMade(process);
 
     const running = new Set<Turn | undefined>();
+    const duringTurn = new Set<Message | undefined>();
+    const reads = new Map<string, Message | undefined>();
     for (const message of messages) {
-      const { kind, role, turn } = message;
-      if (kind === 'request' && running.size > 0) this.#duringTurn.add(message);
+      const { entry, kind, method, role, turn } = message;
+      if (kind === 'request' && running.size > 0) duringTurn.add(message);
+      if (kind === 'request' && message.response && isReadOnly(method)) {
+        const key = method + stringifyJson(entry.frame.params ?? null);
+        // A replayed turn takes no time, so a client that polls during a turn may never get to it.
+        if (running.size > 0) reads.set(key, undefined);
+        else if (!reads.has(key)) reads.set(key, message);
+      }
       if (role === 'turn-completed') running.delete(turn);
       else if (turn && (turn.request ?? turn.started) === message) running.add(turn);
     }
+    this.#requiredReads = new Set(reads.values());
 
     const opened = [...threads.values()].filter(({ opening }) => opening);
-    const hasRaced = (thread: Thread) => this.#duringTurn.has(thread.opening) && !hasFinishedTurn(thread);
+    const hasRaced = (thread: Thread) => duringTurn.has(thread.opening) && !hasFinishedTurn(thread);
     const ephemeral = opened.filter(({ isEphemeral }) => isEphemeral);
     this.#hasLastingThread = ephemeral.length < opened.length;
     const beside = this.#hasLastingThread ? ephemeral : [];
@@ -66,13 +75,12 @@ export class PresenceRules {
     const isUnanswered = kind === 'request' && !response && role !== 'handshake' && !startsTurn(role);
     if (!isOptional && !isRead && !isUnanswered) return { isRequired, isRead: false, keepsPlace: true };
 
-    // A replayed turn takes no time, so a client that polls during a turn may never get to it.
-    const hasRaced =
+    const isExcused =
       this.#isOfOtherClient ||
       this.#allowances.readsByChance ||
-      (isRead && (isUnanswered || this.#duringTurn.has(message)));
+      (isRead && !this.#requiredReads.has(message));
     return {
-      isRequired: isRequired && !isOptional && !hasRaced,
+      isRequired: isRequired && !isOptional && !isExcused,
       isRead: isRead && !isUnanswered,
       keepsPlace: false,
     };

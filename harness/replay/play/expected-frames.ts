@@ -68,9 +68,9 @@ export class ExpectedFrames {
 
   #isMissing(node: ClientNode): boolean {
     if (this.#progress.isDone(node) || this.#refusals.excuses(node)) return false;
-    if (!node.presence.isRead) return true;
-    const group = this.#plan.frames.groupOf(node);
-    return !this.#served.has(group) && !this.#progress.isDone(group[0]!);
+    return (
+      !node.presence.isRead || this.#served.size === 0 || !this.#served.has(this.#plan.frames.groupOf(node))
+    );
   }
 
   #queueOf(frames: MethodFrames): MethodQueue {

@@ -43,7 +43,9 @@ export class ControlClient {
 
   private constructor(surroundings: string) {
     this.#surroundings = surroundings;
-    this.#child = spawn(process.execPath, [packagePath('dist/codex-tape.cjs'), 'control'], {
+    // Tests may run on Bun. The tape server needs Node, under which it can read a launcher's named pipes.
+    const node = process.versions.bun ? 'node' : process.execPath;
+    this.#child = spawn(node, [packagePath('dist/codex-tape.cjs'), 'control'], {
       // A loader or a debugger that is meant for the tests would only slow it down. Under Yarn's Plug'n'Play,
       // the loader is also what finds our dependencies.
       env: {
@@ -61,7 +63,7 @@ export class ControlClient {
     stdout.on('data', (bytes: Buffer) => lines.write(bytes)).once('close', () => this.#onEnd());
     for (const source of [this.#child, stdin]) source.on('error', () => this.#onEnd());
     // A tape server that nobody waits for does not keep the tests from ending.
-    for (const handle of [this.#child, stdin as Socket]) handle.unref();
+    for (const handle of [this.#child, stdin as Partial<Socket>]) handle.unref?.();
   }
 
   async call<Result>(method: ControlMethod, params: object): Promise<Result> {
@@ -78,7 +80,8 @@ export class ControlClient {
   }
 
   release(): void {
-    this.#users--;
+    // Bun cannot `unref` a child's stdin, so there an idle tape server would keep the program from ending.
+    if (--this.#users === 0 && process.versions.bun && this === current) current = undefined;
     this.#endIfUnused();
   }
 

@@ -6,7 +6,7 @@ import { Connection } from '../../harness/record/connection.ts';
 import { openStage } from '../../harness/record/stage.ts';
 import { entriesOf } from '../../harness/recording/format.ts';
 import { folder, NEW, OLD } from '../support/cli.ts';
-import { executable, play } from '../support/codex.ts';
+import { connect, executable, play, stageFor } from '../support/codex.ts';
 
 const FULL_ACCESS = { approvalPolicy: 'never', sandbox: 'danger-full-access' };
 const notesOf = ({ recording }) => entriesOf(recording).flatMap(({ note }) => note ?? []);
@@ -54,6 +54,8 @@ for (const version of [OLD, NEW]) {
           { modelProvider: 'written' },
           { modelProvider: 'own', config: { 'model_providers.own': value } },
           { modelProvider: 'openai', config: { openai_base_url: url } },
+          { modelProvider: 'ollama' },
+          { modelProvider: 'lmstudio' },
         ]) {
           model.reply({ say: 'Hi' });
           t.match(
@@ -73,6 +75,13 @@ for (const version of [OLD, NEW]) {
     );
   });
 }
+
+t.test("a client cannot turn on the system's proxy", async (t) => {
+  const args = ['--enable', 'respect_system_proxy', '-c', 'features.system_proxy_fallback=true', 'app-server'];
+  const codex = await connect(await stageFor(t), { args });
+  const { config } = await codex.request('config/read');
+  t.has(config.features, { respect_system_proxy: false, system_proxy_fallback: false });
+});
 
 t.test('a turn that never reached our backend is reported', async (t) => {
   const config = { 'model_providers.keyless': { name: 'k', request_max_retries: 0, stream_max_retries: 0 } };

@@ -1,10 +1,11 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import t from 'tap';
 import { listen } from '../../harness/backend/listen.ts';
 import { resolveRelease } from '../../harness/codex/release.ts';
+import { temporaryFolderOutsideRepositories } from '../../harness/codex/repository.ts';
 import { CLI, folder, NEW, tape } from '../support/cli.ts';
 import { executable, play, processesWith, until } from '../support/codex.ts';
 
@@ -17,12 +18,12 @@ export default scenario('claim', ${options}, async ({ codex, model }) => {
 const saying = (text) =>
   source(`const text: string = '${text}'; model.reply({ say: text }); await thread.runTurn('Hi');`);
 
+/** Below a `.git`, a stage would not be made in the `TMPDIR` that these tests watch. */
+const OUTSIDE = temporaryFolderOutsideRepositories();
+
 function project(t, scenario) {
-  const root = folder(t, {
-    'scenarios/mine.ts': scenario,
-    'tmp/.keep': '',
-    'user/.codex/config.toml': 'not toml',
-  });
+  const files = { 'scenarios/mine.ts': scenario, 'tmp/.keep': '', 'user/.codex/config.toml': 'not toml' };
+  const root = folder(t, files, OUTSIDE);
   const env = { TMPDIR: join(root, 'tmp'), CODEX_HOME: join(root, 'user/.codex') };
   return {
     root,
@@ -55,6 +56,12 @@ t.test(
     t.same([stages(), readdirSync(join(root, 'user/.codex'))], [[], ['config.toml']]);
   },
 );
+
+t.test('an empty .git in the temporary folder, as a killed sandbox leaves, changes nothing', async (t) => {
+  const TMPDIR = folder(t);
+  mkdirSync(join(TMPDIR, '.git'));
+  t.match(await tape(['check', '02-approvals-and-tools', '--codex', NEW], { env: { TMPDIR } }), { exitCode: 0 });
+});
 
 t.test('a file that is not a scenario is named', async (t) => {
   t.match(await project(t, 'export const x = 1;').run('record'), {
@@ -121,7 +128,7 @@ t.test(
   'a full disk is named as such, and not as drift',
   { skip: !canMount && 'needs mount namespaces' },
   async (t) => {
-    const TMPDIR = folder(t);
+    const TMPDIR = folder(t, {}, OUTSIDE);
     const line = 'mount -t tmpfs -o size=64k none "$TMPDIR" && exec "$@"';
     const check = [process.execPath, CLI, 'check', '08-logged-out-turn-end', '--codex', NEW];
     await resolveRelease(NEW);

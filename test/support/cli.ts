@@ -22,8 +22,8 @@ export function tape(args, options = {}) {
 }
 
 /** A folder outside the checkout that holds `files` and is removed after the test. */
-export function folder(t, files = {}) {
-  const root = realpathSync(mkdtempSync(join(tmpdir(), 'tape-test-')));
+export function folder(t, files = {}, parent = tmpdir()) {
+  const root = realpathSync(mkdtempSync(join(parent, 'tape-test-')));
   t.teardown(() => rmSync(root, { recursive: true, force: true }));
   for (const [name, content] of Object.entries(files)) {
     mkdirSync(dirname(join(root, name)), { recursive: true });

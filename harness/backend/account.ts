@@ -69,7 +69,7 @@ export class Accounts {
   }
 
   /**
-   * The answer to a request about the account, or `undefined` where Codex is content with a 404.
+   * The answer to a request about the account, or `undefined` where a 404 does no harm.
    * `credentials` is any text that holds the token of the request.
    */
   answer(path: string, host: string, credentials = ''): Json | undefined {

@@ -83,7 +83,7 @@ export async function startBackend(
     ...listener,
     accounts,
     urls: { model: `${origin}/v1`, openModel: `${origin}/open/v1`, account: `${origin}/backend-api` },
-    // A release that stops naming the turn gets the benefit of the doubt.
+    // If a release stops naming the turn in its requests, every turn counts as served.
     served: (turnId) => turns.has(turnId) || turns.has(undefined),
   };
 }

@@ -6,7 +6,7 @@ export interface Trap extends Listener {
   attempts: Set<string>;
 }
 
-/** A proxy that refuses everything and remembers who was wanted. It is a tripwire, not a sandbox. */
+/** A proxy that refuses every request and remembers its host. A program that ignores proxies gets past it. */
 export async function startTrap(): Promise<Trap> {
   const attempts = new Set<string>();
   const server = createServer((request, response) => {

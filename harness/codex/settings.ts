@@ -10,7 +10,7 @@ import { runIsolated } from './launch.ts';
 import type { Release } from './release.ts';
 import { systemConfigNote } from './system-config.ts';
 
-/** Keeps Codex from calling home by itself. Never dropped. */
+/** Keeps Codex from reaching OpenAI, GitHub or the keyring by itself. Every release must accept these. */
 export const QUIET_SETTINGS: JsonObject = {
   cli_auth_credentials_store: 'file',
   mcp_oauth_credentials_store: 'file',

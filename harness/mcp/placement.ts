@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import type { Environment } from '../codex/launch.ts';
 import { INHERITED_BY_SERVER, SERVER_STDERR } from '../protocol/mcp-settings.ts';
-import { networkEnvironment } from '../record/live/refresh.js';
+import { networkEnvironment } from '../record/live/refresh.ts';
 import { quote } from '../wire/shell.ts';
 import { forwardedVariables, headerVariables, type ServerEntry } from './entry.ts';
 

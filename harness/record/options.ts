@@ -5,7 +5,7 @@ import type { Release } from '../codex/release.ts';
 import type { RedactRule } from '../config/config.ts';
 import type { Meta } from '../recording/format.ts';
 import type { JsonObject } from '../wire/json.ts';
-import type { Files } from './home/write-files.js';
+import type { Files } from './home/write-files.ts';
 
 export interface StageOptions {
   release: Release;

@@ -52,7 +52,7 @@ export class PatchGuard {
       .map(([path]) => this.#nameOf(path));
   }
 
-  /** The files with absolute paths, without those in the stage, which are nobody's work. */
+  /** The files with absolute paths, without those in the stage, which are not the user's. */
   #place(files: PatchedFile[], workdir: string, request: JsonObject): PatchedFile[] {
     const told = workingFolderOf(request);
     return (told === undefined ? [...this.folders] : [told])

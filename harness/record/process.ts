@@ -26,12 +26,12 @@ export interface ProcessOptions {
 }
 
 const NEWLINE = 10;
-/** Codex leaves within 260 ms of the end of its input, even mid-turn. */
+/** Codex exits within 260 ms of the end of its input, even mid-turn. */
 const GRACE_MS = 10_000;
 /** A command that Codex left behind may hold the pipes open. */
 const DRAIN_MS = 500;
 
-/** A real Codex on stdio, with its traffic captured. Bytes pass unchanged unless `inspect` objects. */
+/** A real Codex on stdio, with its traffic captured. Bytes pass unchanged unless `inspect` changes a frame. */
 export class CodexProcess extends EventEmitter<{ stdout: [Buffer]; stderr: [Buffer] }> {
   /** Settles after the last output. */
   readonly exited: Promise<Exit>;
@@ -42,7 +42,7 @@ export class CodexProcess extends EventEmitter<{ stdout: [Buffer]; stderr: [Buff
   #unsent: Buffer[] = [];
   #answers: Buffer[] = [];
   #midLine = false;
-  #isLeaving = false;
+  #isEnding = false;
 
   constructor(options: ProcessOptions) {
     super();
@@ -84,7 +84,7 @@ export class CodexProcess extends EventEmitter<{ stdout: [Buffer]; stderr: [Buff
    */
   keepPace(channel: 'stdout' | 'stderr', sink: Writable): void {
     const source = this.#child[channel];
-    source.on('data', () => sink.writableNeedDrain && !this.#isLeaving && source.pause());
+    source.on('data', () => sink.writableNeedDrain && !this.#isEnding && source.pause());
     for (const event of ['drain', 'close']) sink.on(event, () => source.resume());
   }
 
@@ -92,7 +92,7 @@ export class CodexProcess extends EventEmitter<{ stdout: [Buffer]; stderr: [Buff
     this.#options.capture.note(note);
   }
 
-  /** Closes stdin. A server then leaves; any other command runs to its end. */
+  /** Closes stdin. A server then exits; any other command runs to its end. */
   end(): void {
     this.#input.end();
     if (this.#lines.length > 0) this.#forward(0);
@@ -115,7 +115,7 @@ export class CodexProcess extends EventEmitter<{ stdout: [Buffer]; stderr: [Buff
 
   /** From now on all output is read, whatever the reader asks, so that none is lost and Codex can end. */
   #drain(): void {
-    this.#isLeaving = true;
+    this.#isEnding = true;
     this.#child.stdout.resume();
     this.#child.stderr.resume();
   }

@@ -7,10 +7,10 @@ import { mapArgumentSettings, mapFrameSettings, withSettingFlags } from '../prot
 import type { Note } from '../recording/format.ts';
 import type { Frame } from '../wire/frame.ts';
 import { isObject, stringAt, stringifyJson, valueAt, type JsonObject } from '../wire/json.ts';
-import type { Home, Homes } from './home/homes.js';
+import type { Home, Homes } from './home/homes.ts';
+import { TestHome } from './home/test-home.ts';
 import type { FrameHandling } from './process.ts';
 import { dottedSettings, Redirector, settingsAsArguments } from './redirect.ts';
-import { TestHome } from './home/test-home.js';
 
 /** What one process is started with and sent, so that it stays on our backend and out of the user's project. */
 export interface Routing {

@@ -16,15 +16,15 @@ import { HOME, TEMP, WORKSPACE } from '../protocol/placeholders.ts';
 import { FORMAT, type Note } from '../recording/format.ts';
 import { stringAt } from '../wire/json.ts';
 import { Capture } from './capture.ts';
-import { Homes, readTemplate, type HomeParts } from './home/homes.js';
-import { openLiveLogin } from './live/login.js';
+import { Homes, readTemplate, type HomeParts } from './home/homes.ts';
+import { TestHome } from './home/test-home.ts';
+import { openLiveLogin } from './live/login.ts';
 import type { HomeSetup, SpawnOptions, StageOptions } from './options.ts';
 import { PatchGuard } from './patches.ts';
 import { CodexProcess } from './process.ts';
 import { PROVIDER_KEY } from './redirect.ts';
 import { resultOf, type Launched, type RecordResult } from './result.ts';
 import { routingOf } from './routing.ts';
-import { TestHome } from './home/test-home.js';
 import { WindowsGuard } from './windows/guard.ts';
 
 export type { HomeSetup, RecordResult, SpawnOptions, StageOptions };

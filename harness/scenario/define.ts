@@ -1,7 +1,7 @@
 import type { Model } from '../backend/model.ts';
 import type { Environment } from '../codex/launch.ts';
 import type { ModelView } from '../protocol/mcp-model.ts';
-import type { Files } from '../record/home/write-files.js';
+import type { Files } from '../record/home/write-files.ts';
 import type { HomeSetup } from '../record/stage.ts';
 import type { Json, JsonObject } from '../wire/json.ts';
 import type { Codex } from './codex.ts';

@@ -1,6 +1,6 @@
 import { codeOf, messageOf, TapeError } from '../errors.ts';
 import { modelViewOf } from '../protocol/mcp-model.ts';
-import { writeFiles } from '../record/home/write-files.js';
+import { writeFiles } from '../record/home/write-files.ts';
 import { withOutput } from '../record/lost-output.ts';
 import { openStage, type Stage, type StageOptions, type RecordResult } from '../record/stage.ts';
 import { launch, type LaunchContext } from './codex.ts';

@@ -77,7 +77,13 @@ for (const version of [OLD, NEW]) {
 }
 
 t.test("a client cannot turn on the system's proxy", async (t) => {
-  const args = ['--enable', 'respect_system_proxy', '-c', 'features.system_proxy_fallback=true', 'app-server'];
+  const args = [
+    '--enable',
+    'respect_system_proxy',
+    '-c',
+    'features.system_proxy_fallback=true',
+    'app-server',
+  ];
   const codex = await connect(await stageFor(t), { args });
   const { config } = await codex.request('config/read');
   t.has(config.features, { respect_system_proxy: false, system_proxy_fallback: false });

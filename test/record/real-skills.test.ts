@@ -3,7 +3,7 @@ import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import t from 'tap';
-import { writeFiles } from '../../harness/record/home/write-files.js';
+import { writeFiles } from '../../harness/record/home/write-files.ts';
 import { RealSkills } from '../../harness/record/windows/real-skills.ts';
 import { folder } from '../support/cli.ts';
 import { connect, stageFor } from '../support/codex.ts';

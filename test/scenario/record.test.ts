@@ -60,7 +60,9 @@ t.test(
 t.test('an empty .git in the temporary folder, as a killed sandbox leaves, changes nothing', async (t) => {
   const TMPDIR = folder(t);
   mkdirSync(join(TMPDIR, '.git'));
-  t.match(await tape(['check', '02-approvals-and-tools', '--codex', NEW], { env: { TMPDIR } }), { exitCode: 0 });
+  t.match(await tape(['check', '02-approvals-and-tools', '--codex', NEW], { env: { TMPDIR } }), {
+    exitCode: 0,
+  });
 });
 
 t.test('a file that is not a scenario is named', async (t) => {

@@ -1,7 +1,7 @@
 import type { Release } from '../../codex/release.ts';
 import { mergeSettings } from '../../codex/settings.ts';
 import { codeOf, messageOf } from '../../errors.ts';
-import { writeFiles } from '../../record/home/write-files.js';
+import { writeFiles } from '../../record/home/write-files.ts';
 import { openStage, type RecordResult, type Stage, type StageOptions } from '../../record/stage.ts';
 import { Fixtures } from '../../scenario/mcp/fixtures.ts';
 import type { JsonObject } from '../../wire/json.ts';

@@ -1,4 +1,4 @@
-import type { Files } from '../../record/home/write-files.js';
+import type { Files } from '../../record/home/write-files.ts';
 import type { McpTool } from '../../scenario/mcp/fixture.ts';
 import { arrayAt, valueAt, type Json } from '../../wire/json.ts';
 

@@ -1,7 +1,7 @@
 import type { Message, Turn } from '../../conversation/model.ts';
 import { holdsIds, spawnedThreadIdsOf, UUID } from '../../protocol/ids.ts';
 import { PIXEL } from '../../backend/script.ts';
-import { writeFiles } from '../../record/home/write-files.js';
+import { writeFiles } from '../../record/home/write-files.ts';
 import { differences } from '../../wire/difference.ts';
 import type { Frame } from '../../wire/frame.ts';
 import { valueAt, type Json, type JsonObject } from '../../wire/json.ts';

@@ -19,13 +19,13 @@ import { CODEX_HOME, HOME } from '../../protocol/placeholders.ts';
 import { STATE_FOLDER_KEYS } from '../../protocol/settings.ts';
 import { isFolder } from '../../recording/find.ts';
 import type { JsonObject } from '../../wire/json.ts';
-import { writeFiles } from './write-files.js';
 import { makeLink } from '../link.ts';
-import type { LiveLogin } from '../live/login.js';
+import type { LiveLogin } from '../live/login.ts';
 import type { HomeSetup, StageOptions } from '../options.ts';
 import { Redirector } from '../redirect.ts';
-import { HomeOwners } from './owners.js';
-import { identityOf, TestHome } from './test-home.js';
+import { HomeOwners } from './owners.ts';
+import { identityOf, TestHome } from './test-home.ts';
+import { writeFiles } from './write-files.ts';
 
 /** A `CODEX_HOME` that Codex runs in. */
 export interface Home {
@@ -55,7 +55,7 @@ export class Homes {
   readonly #options: StageOptions;
   readonly #parts: HomeParts;
   readonly #owners: HomeOwners;
-  /** By the identity of the folder that a client named. The stage's own home has the empty key. */
+  /** By the folder that a client named and any doubt about it. The stage's own home has the empty key. */
   readonly #chosen = new Map<string, Home>();
 
   constructor(options: StageOptions, parts: HomeParts) {
@@ -101,7 +101,7 @@ export class Homes {
     return this.#add({ path, placeholder, config: mergeSettings(template, own), account });
   }
 
-  /** The home of a client's launch. The user's real home is never used, and stands for the stage's own. */
+  /** The home of a client's launch. One that names the user's real home, or none, gets the stage's own. */
   forLaunch(clientEnv: Environment, cwd: string): Home {
     const named = clientEnv.CODEX_HOME ? resolve(cwd, clientEnv.CODEX_HOME) : undefined;
     if (named === undefined || this.#owners.isUsers(named)) return this.#once('', () => this.create({}));

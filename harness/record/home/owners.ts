@@ -7,7 +7,7 @@ import { isWithin, realPath } from '../../files.ts';
 import { STATE_FOLDER_KEYS } from '../../protocol/settings.ts';
 import { isFolder } from '../../recording/find.ts';
 import { stringAt } from '../../wire/json.ts';
-import { isLentLogin, readTestConfig } from './test-home.js';
+import { isLentLogin, readTestConfig } from './test-home.ts';
 
 /** Tells a `CODEX_HOME` that a test made from one that is, or may be, the user's real one. */
 export class HomeOwners {

@@ -12,7 +12,7 @@ import { messageOf, TapeError } from '../../errors.ts';
 import { readText } from '../../files.ts';
 import { parseFrame } from '../../wire/frame.ts';
 import { isObject, stringAt, type Json, type JsonObject } from '../../wire/json.ts';
-import { networkEnvironment, refreshLogin, type Refresher } from './refresh.js';
+import { networkEnvironment, refreshLogin, type Refresher } from './refresh.ts';
 
 /**
  * The user's login under `--live`. A recorded Codex gets a copy of it, with a ticket in the place of the refresh

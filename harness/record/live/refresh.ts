@@ -6,8 +6,8 @@ import { REFRESH_LOGIN } from '../../protocol/settings.ts';
 import type { JsonObject } from '../../wire/json.ts';
 import { Capture } from '../capture.ts';
 import { Connection } from '../connection.ts';
-import { CodexProcess } from '../process.ts';
 import { makeLink } from '../link.ts';
+import { CodexProcess } from '../process.ts';
 
 /** The Codex that refreshes a login, and the settings that keep it from doing anything else. */
 export interface Refresher {

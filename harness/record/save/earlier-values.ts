@@ -1,6 +1,6 @@
 import { volatilityOf } from '../../protocol/volatile.ts';
 import { isFrameEntry, type RecordedProcess } from '../../recording/format.ts';
-import { areMadeUpNames } from '../../protocol/made-up.js';
+import { areMadeUpNames } from '../../protocol/made-up.ts';
 import { PATH_CHARACTER } from '../../wire/file-path.ts';
 import { mapJson, mapStrings, type Json } from '../../wire/json.ts';
 import type { Path } from '../../wire/path.ts';

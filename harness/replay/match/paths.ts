@@ -6,7 +6,7 @@ import { isFrameEntry, type RecordedProcess } from '../../recording/format.ts';
 import { withBackslashes } from '../../wire/file-path.ts';
 import { mapStrings } from '../../wire/json.ts';
 import { fileUrlPath, type LiveValues } from './live-values.ts';
-import { areMadeUpNames, LOST_VALUE } from '../../protocol/made-up.js';
+import { areMadeUpNames, LOST_VALUE } from '../../protocol/made-up.ts';
 import { isInside, liveTemporaryFoldersOf, temporaryFolderOf } from './temporary.ts';
 
 /** One name in a path, and the path up to its end. */

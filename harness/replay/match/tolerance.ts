@@ -2,7 +2,7 @@ import { originsOf, type Origin } from '../../conversation/origins.ts';
 import { isClientMade, type RecordedProcess, type Recording } from '../../recording/format.ts';
 import { isAbsolutePath } from '../../wire/file-path.ts';
 import type { Binding, LiveValues, SlotKind } from './live-values.ts';
-import { areFreePorts, areRandomIds } from '../../protocol/made-up.js';
+import { areFreePorts, areRandomIds } from '../../protocol/made-up.ts';
 import { Paths } from './paths.ts';
 import type { Privacy } from './privacy.ts';
 import { hasOtherSeparator, withRecordedSeparators } from './separators.ts';

@@ -13,6 +13,7 @@ import { Replay, type ReplayOptions } from '../../replay/replay.ts';
 import { printable } from '../../report/terminal.ts';
 import { formatFinding } from '../../report/text.ts';
 import { count, locationOf } from '../../report/wording.ts';
+import { CHECK_FOLDER } from '../../tapes/back-end.ts';
 import { PASSED_SIGNALS } from '../../tapes/launcher/link.ts';
 import { PlayerBackEnd } from '../../tapes/player/back-end.ts';
 import { isServer } from '../../tapes/player/processes.ts';
@@ -45,6 +46,8 @@ export function define(command: Command): void {
 async function serve(name: string, options: Options): Promise<number> {
   const recording = oneServerOf(respellFor(readRecording(locateRecording(name))), options.process);
   const { path: file } = recording;
+  const check = process.env[CHECK_FOLDER];
+  if (check) new (await import('../../tapes/checked/run-folder.ts')).RunFolder(check).noteServed(file);
   const replay = new Replay(recording, options, await loadConfig());
   const edits = options.edits ? (await import('../../edits/load.ts')).loadEdits(options.edits) : [];
   const newLayer = () => new EditLayer({ file, edits, fault: options.fault, recording });

@@ -49,6 +49,8 @@ export async function bisectWithCommand(options: CommandBisect): Promise<Culprit
     throw new TapeError('usage', lines.join('\n'), { hint: 'Give a --good on which the tests pass.' });
   }
   if (rule !== 'value-rejected') {
+    // One pass makes a release good, so a break that comes and goes would lead the search astray.
+    if (verdict === 'broken' && runner.tally({ release: bad }).passed.length > 0) throw flaky(runner, bad);
     if (verdict === 'broken') return firstFailure(runner, good, search);
     const onOldThreads = judgeOnOldThreads(runner, good);
     const atBad = await onOldThreads(bad);
@@ -60,7 +62,7 @@ export async function bisectWithCommand(options: CommandBisect): Promise<Culprit
     rule === 'tests-fail'
       ? { rejections: [] }
       : await tryNewValues(runner, { control: good, release: bad, ground });
-  const { tapes } = runner.runsOf({ release: ground }).find((run) => !hasFailed(run))!;
+  const { tapes } = runner.tally({ release: ground }).passed[0]!;
   // Which values the tests reject is known now, so only the schema of each release is asked.
   const rejectedOn = async (release: Release): Promise<Finding[]> => {
     const enums = await grownEnums(good, release, tapes);
@@ -107,7 +109,7 @@ function judgeOnOldThreads(runner: Runner, from: Release): Judge {
     if (release.key === from.key) return { findings: [] };
     if (await runner.alwaysFails({ release }, 2))
       return { skipped: 'the tests fail on it with new threads too' };
-    const passed = runner.runsOf({ release }).find((run) => !hasFailed(run))!;
+    const passed = runner.tally({ release }).passed[0]!;
     const { findings, unchecked } = await checkUpgrade(runner, from, release, passed);
     return unchecked[0] ? { skipped: unchecked[0].reason } : { findings };
   };
@@ -118,9 +120,9 @@ function flaky(runner: Runner, release: Release): TapeError {
   const share = `${runs.filter(hasFailed).length} of ${runs.length} runs`;
   return new TapeError(
     'unavailable',
-    `the tests are flaky: they failed in ${share} on Codex ${release.version}`,
+    `the tests are too flaky to bisect: they failed in ${share} on Codex ${release.version}`,
     {
-      hint: 'Leave the flaky test out of the command.',
+      hint: 'Leave a flaky test out of the command, or have the command repeat it until it fails.',
     },
   );
 }

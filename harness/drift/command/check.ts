@@ -15,7 +15,7 @@ import { recordedOn, versionOfRecordings } from './recordings.ts';
 import { rejectionFinding } from './rejection.ts';
 import { commandFinding } from './rules.ts';
 import type { TestRun } from './run.ts';
-import { hasFailed, Runner, type RunnerOptions } from './runner.ts';
+import { hasFailed, labelOf, Runner, type RunnerOptions } from './runner.ts';
 import { ValueTrial } from './try-values.ts';
 import { checkUpgrade } from './upgrade.ts';
 import { verdictOn } from './verdict.ts';
@@ -40,7 +40,7 @@ export async function checkWithCommand(options: CommandCheck): Promise<Report> {
   const isBroken = verdict === 'broken';
   // The rest is tried on a release that the tests pass on.
   const ground = isBroken ? control! : release;
-  const passed = runner.runsOf({ release: ground }).find((run) => !hasFailed(run))!;
+  const passed = runner.tally({ release: ground }).passed[0]!;
   const parts: Part[] = [{ findings: [], unchecked: [...passed.unchecked, ...unopened(options, passed)] }];
   if (isBroken) {
     const { finding, others } = await explainFailure(runner, { release }, { release: ground });
@@ -98,11 +98,12 @@ export async function tryNewValues(
 function answerOf(
   { findings, unchecked }: Part,
   isBroken: boolean,
-  { version }: Release,
+  release: Release,
   control?: Release,
 ): string {
+  const version = labelOf(release);
   const has = (rule: string) => findings.some((finding) => finding.rule === rule);
-  if (isBroken) return `Codex ${version} breaks the tests. They pass on ${control!.version}.`;
+  if (isBroken) return `Codex ${version} breaks the tests. They pass on ${labelOf(control!)}.`;
   const but = [
     has('tests-fail') && `fail on threads that ${control!.version} made`,
     has('value-rejected') && 'fail with a value that it may now send',
@@ -124,7 +125,7 @@ async function chooseControl(options: CommandCheck, { tapes }: TestRun): Promise
 /** The report for tests that fail with no sign that the release is the reason. */
 function undecided(runner: Runner, release: Release, control: Release | undefined): Report {
   const isOther = control !== undefined && control.key !== release.key;
-  const { version } = isOther ? control : release;
+  const version = labelOf(isOther ? control : release);
   const run = runner.runsOf({ release: isOther ? control : release })[0]!;
   let advice = isOther ? 'Get it to pass there first' : 'Name a release on which it passes with --baseline';
   if (run.hasHung) advice = 'If it needs longer, give --timeout';
@@ -134,7 +135,7 @@ function undecided(runner: Runner, release: Release, control: Release | undefine
   ];
   return {
     title: isOther
-      ? `The tests fail on Codex ${release.version}, but on ${version} too. That says nothing about the release.`
+      ? `The tests fail on Codex ${labelOf(release)}, but on ${version} too. That says nothing about the release.`
       : `The tests fail on Codex ${version}, and there is no other release to compare with.`,
     checked: [],
     findings: [],
@@ -143,10 +144,9 @@ function undecided(runner: Runner, release: Release, control: Release | undefine
 }
 
 function flakyFindings(runner: Runner, release: Release): Finding[] {
-  const runs = runner.runsOf({ release });
-  const [failed, passed] = [runs.filter(hasFailed), runs.filter((run) => !hasFailed(run))];
+  const { failed, passed } = runner.tally({ release });
   if (failed.length === 0) return [];
-  const message = `\`${runner.commandLine}\` is flaky: it failed ${failed.length} of ${count(runs.length, 'run')} on Codex ${release.version}`;
+  const message = `\`${runner.commandLine}\` is flaky: it failed ${failed.length} of ${count(failed.length + passed.length, 'run')} on Codex ${release.version}`;
   return [
     commandFinding('tests-flaky', {
       message,

@@ -10,8 +10,9 @@ import { steadyDifferences, trafficOf, type Difference } from './differences.ts'
 import { describeOutput, ownLines } from './output.ts';
 import { commandFinding } from './rules.ts';
 import type { TestRun } from './run.ts';
-import { hasFailed, type Runner } from './runner.ts';
+import { labelOf, type Runner } from './runner.ts';
 
+const COMPARED_RUNS = 3;
 const SHOWN_TAPES = 3;
 
 /** The finding for tests that the plan breaks, and what else differs from the control's traffic. */
@@ -22,8 +23,9 @@ export async function explainFailure(
   counts: (difference: Difference) => boolean = () => true,
 ): Promise<{ finding: Finding; cause?: Difference; others: Difference[] }> {
   const [runs, controls] = [runner.runsOf(plan), runner.runsOf(control)];
-  const [failed, passed] = [runs[0]!, controls.filter((run) => !hasFailed(run))];
-  const inTraffic = steadyDifferences(passed, runs.slice(0, 3));
+  const [failures, passed] = [runner.tally(plan).failed, runner.tally(control).passed];
+  const failed = failures[0]!;
+  const inTraffic = steadyDifferences(passed.slice(0, COMPARED_RUNS), failures.slice(0, COMPARED_RUNS));
   const differences = (await withSchemaChanges(inTraffic, control.release, plan.release, passed[0]!)).filter(
     counts,
   );
@@ -32,10 +34,10 @@ export async function explainFailure(
 
   const [here, there] = plan.upgrade
     ? [`with threads that Codex ${plan.upgrade.from.version} made`, 'with new ones']
-    : [`on Codex ${plan.release.version}`, `on ${control.release.version}`];
+    : [`on Codex ${labelOf(plan.release)}`, `on ${labelOf(control.release)}`];
   const finding = commandFinding('tests-fail', {
     message:
-      `\`${runner.commandLine}\` failed ${runs.length} of ${count(runs.length, 'run')} ${here}, ` +
+      `\`${runner.commandLine}\` failed ${failures.length} of ${count(runs.length, 'run')} ${here}, ` +
       `and passed ${passed.length} of ${controls.length} ${there}`,
     method: cause?.method,
     frames: cause?.frames,

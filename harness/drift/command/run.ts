@@ -144,14 +144,16 @@ async function collectTapes(folder: RunFolder, { child }: RunningCommand) {
   await until(() => opened.every(isGone), CLEAN_UP_MS);
 
   const tapes = opened.filter(({ isClosed }) => isClosed()).map(({ run }) => run());
-  const reason = 'its tape server was killed, so its traffic is not known';
-  const lost = opened.filter(({ isClosed }) => !isClosed());
   const used = tapes.filter(({ launches }) => launches.length > 0);
+  const lost = opened.filter(({ isClosed }) => !isClosed()).map(({ file }) => file);
+  const listed = (files: string[], reason: string) =>
+    files.map((recording) => ({ recording, reason, substantial: false }));
   return {
     tapes: used,
     unchecked: [
       ...used.flatMap(({ unchecked }) => unchecked),
-      ...lost.map(({ file }) => ({ recording: file, reason, substantial: false })),
+      ...listed(lost, 'its tape server was killed, so its traffic is not known'),
+      ...listed(folder.served(), '`codex-tape serve` replayed it, so its client did not meet the release'),
     ],
   };
 }

@@ -1,6 +1,7 @@
 import { join, resolve } from 'node:path';
 import { tmpdir } from 'node:os';
 import stringify from 'fast-json-stable-stringify';
+import type { Release } from '../../codex/release.ts';
 import { TapeError } from '../../errors.ts';
 import { realPath } from '../../files.ts';
 import { NEVER_SPAWNED_HINT } from '../../tapes/back-end.ts';
@@ -45,6 +46,11 @@ export class Runner {
     return this.#runs.get(key) ?? this.#runs.set(key, []).get(key)!;
   }
 
+  tally(plan: RunPlan): { passed: TestRun[]; failed: TestRun[] } {
+    const runs = this.runsOf(plan);
+    return { passed: runs.filter((run) => !hasFailed(run)), failed: runs.filter(hasFailed) };
+  }
+
   /** Whether the command fails this many times and never passes. Earlier runs count. */
   async alwaysFails(plan: RunPlan, times: number): Promise<boolean> {
     const runs = this.runsOf(plan);
@@ -67,7 +73,8 @@ export class Runner {
     onProgress(`${name}: ${run.failure ?? 'passed'} (${run.seconds.toFixed(1)} s)`);
     if (hasFailed(run)) return run;
 
-    if (run.tapes.every(({ launches }) => launches.every(({ isProbe }) => isProbe))) {
+    const asPlanned = run.tapes.filter(({ processes }) => plan.replays || processes.length > 0);
+    if (asPlanned.every(({ launches }) => launches.every(({ isProbe }) => isProbe))) {
       throw new TapeError(
         'unavailable',
         `\`${this.commandLine}\` passed without starting Codex, so it checked nothing`,
@@ -97,8 +104,13 @@ export function hasFailed({ failure }: TestRun): boolean {
   return failure !== undefined;
 }
 
+/** A binary that was named by its path may have the version of the release that it is held against. */
+export function labelOf({ version, key }: Release): string {
+  return key === version ? version : `${version} (local binary)`;
+}
+
 function nameOf({ release, upgrade }: RunPlan): string {
-  return `Codex ${release.version}${upgrade ? ` on threads of ${upgrade.from.version}` : ''}`;
+  return `Codex ${labelOf(release)}${upgrade ? ` on threads of ${upgrade.from.version}` : ''}`;
 }
 
 /** A file that does not exist, for the launches of a suite with no recordings. They all share one home. */

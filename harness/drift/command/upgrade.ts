@@ -7,7 +7,7 @@ import type { Difference } from './differences.ts';
 import { explainFailure } from './explain.ts';
 import { describeOutput } from './output.ts';
 import type { TestRun } from './run.ts';
-import { hasFailed, type Runner } from './runner.ts';
+import type { Runner } from './runner.ts';
 import { verdictOn } from './verdict.ts';
 
 /**
@@ -35,7 +35,7 @@ export async function checkUpgrade(
     verdict === 'broken' ? await explainFailure(runner, plan, { release }, isLater) : undefined;
   if (explained?.cause && explained.cause.severity !== 'additive')
     return { findings: [explained.finding], unchecked: [] };
-  const lines = describeOutput(runner.runsOf(plan).find(hasFailed)!, [passed]);
+  const lines = describeOutput(runner.tally(plan).failed[0]!, [passed]);
   const reason = `threads that Codex ${from.version} made: the tests fail with them, but not for what ${release.version} does`;
   return { findings: [], unchecked: [{ reason: [reason, ...lines].join('\n'), substantial: false }] };
 }

@@ -89,6 +89,16 @@ export class RunFolder {
     }));
   }
 
+  /** `serve` only ever replays, and the check has to say so. */
+  noteServed(file: string): void {
+    this.#write(`${process.pid}.served`, { file });
+  }
+
+  served(): string[] {
+    const names = readdirSync(this.path).filter((name) => name.endsWith('.served'));
+    return [...new Set(names.map((name) => this.#read<{ file: string }>(name).file))];
+  }
+
   noteTraffic(): void {
     appendFileSync(join(this.path, 'traffic'), '.');
   }

@@ -224,6 +224,32 @@ t.test('a failure that says nothing about the release is not laid to it', async 
   });
 });
 
+t.test('a test keeps its own mock model, and a recording that was only replayed is listed', async (t) => {
+  const { check } = project(
+    t,
+    `import { spawnSync } from 'node:child_process';
+    import { once } from 'node:events';
+    import { createServer } from 'node:http';
+    const item = { type: 'message', role: 'assistant', id: 'm', content: [{ type: 'output_text', text: 'from the mock' }] };
+    const events = [{ type: 'response.output_item.done', item }, { type: 'response.completed', response: { id: 'r' } }];
+    const mock = createServer((request, response) =>
+      request.resume().on('end', () => response.end(events.map((event) => 'data: ' + JSON.stringify(event) + '\\n\\n').join(''))),
+    );
+    await once(mock.listen(0, '127.0.0.1').unref(), 'listening');
+    const home = fs.mkdtempSync(process.env.TMPDIR + '/home-');
+    const url = 'http://127.0.0.1:' + mock.address().port;
+    fs.writeFileSync(home + '/config.toml', 'model_provider = "mock"\\nmodel_providers.mock = { name = "mock", base_url = "' + url + '" }');
+    const codex = await connect({ env: { CODEX_HOME: home } });
+    assert.equal((await codex.ask(await codex.thread(), 'hi')).said, 'from the mock');
+    await codex.close();
+    spawnSync(process.execPath, [${JSON.stringify(CLI)}, 'serve', '01-handshake-and-turn']);`,
+  );
+  t.match(await check('--codex', NEW, '--baseline', NEW, TESTS), {
+    exitCode: 0,
+    unchecked: [{ recording: '01-handshake-and-turn', reason: '`codex-tape serve` replayed it' }],
+  });
+});
+
 t.test('what cannot be checked is refused', async (t) => {
   const { run } = project(t, '');
   const refuses = async (stderr, ...args) => t.match(await run(...args), { exitCode: 2, stderr }, stderr);

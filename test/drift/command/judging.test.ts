@@ -24,11 +24,16 @@ function verdictIf(fails) {
   return verdictOn(runner, RELEASE, CONTROL);
 }
 
-t.test('tests are broken only if they always fail on the release, and pass on the control', async (t) => {
+t.test('tests are broken only if they keep failing on the release, and pass on the control', async (t) => {
   t.equal(await verdictIf(() => false), 'passes');
   t.equal(await verdictIf((_, isRelease) => isRelease), 'broken');
   t.equal(await verdictIf(() => true), 'fails-on-control');
   t.equal(await verdictIf((nth) => nth === 1), 'flaky');
+  t.equal(
+    await verdictIf((nth, isRelease) => isRelease && nth !== 2),
+    'broken',
+    'one lucky run hides no break',
+  );
   t.equal(
     await verdictIf((nth, isRelease) => isRelease || nth === 3),
     'broken',

@@ -1,6 +1,5 @@
-import { dirname } from 'node:path/posix';
 import { LOOPBACK_HOST, UUID } from '../protocol/ids.ts';
-import { HOME, TEMP } from '../protocol/placeholders.ts';
+import { HOME, isMasked, TEMP } from '../protocol/placeholders.ts';
 import type { PrivateKind } from '../protocol/private.ts';
 import { findFolders } from './patterns/folders.ts';
 import { findPlaceholders } from './placeholders.ts';
@@ -31,6 +30,7 @@ const ID_OR_PORT = new RegExp(String.raw`${UUID.source}|(?<=${LOOPBACK_HOST})\d{
 const PATH_SEGMENT = /[\\/]+([^\s\\/"'`<>|,;:()[\]{}]+)/y;
 /** What may stand before the placeholder of a field that was hidden as a whole. */
 const SCHEME = /^(?:(?:Bearer|Basic|Token) +)?$/i;
+const FULL_NAME = /^(?:\p{Lu}[\p{L}'.-]{0,30} ){1,3}\p{Lu}[\p{L}'.-]{0,30}$/u;
 const QUOTE = /["'`]/;
 /** What a client sends when it has lost a value. */
 const NO_VALUE = /^(?:undefined|null|None|nil|NaN|\[object Object\])$/;
@@ -75,13 +75,18 @@ export function placeholdersIn(text: string): Span[] {
   const spans: Span[] = [];
   findPlaceholders(text, spans);
   findFolders(text, spans);
-  return disentangle(spans.filter(({ basis }) => basis === 'placeholder'));
+  // In `/home/redacted-user-1`, only the name is a placeholder.
+  return disentangle(
+    spans.filter(
+      ({ basis, kind, value }) => basis === 'placeholder' && !(kind === 'path' && isMasked(value)),
+    ),
+  );
 }
 
 function holesOf(recorded: string): Hole[] {
   const placeholders = placeholdersIn(recorded);
   const holes = placeholders.flatMap(({ start, end, kind, value }, index): Hole[] => {
-    if (kind !== 'path' || value.startsWith(dirname(HOME))) return [{ start, end, kind }];
+    if (kind !== 'path' || value.startsWith(HOME)) return [{ start, end, kind }];
     const segments = value === TEMP ? segmentsOf(recorded, end, placeholders[index + 1]) : [];
     return [{ start, end, kind: 'folder' }, ...segments];
   });
@@ -159,7 +164,7 @@ function mayFill(kind: Hole['kind'], value: string, border: RegExp | undefined):
   if (kind === 'folder' || kind === 'path') return !value.includes('\n');
   if (kind === 'word') return !/[\s\\/]/.test(value);
   if (NO_VALUE.test(value) || (kind === 'email' && !/@|%40/.test(value))) return false;
-  return !border?.test(value);
+  return !border?.test(value) || (kind === 'user' && FULL_NAME.test(value));
 }
 
 function isHome(span: Span | undefined, end: number): boolean {

@@ -22,6 +22,7 @@ t.test('a placeholder stands for one value, and for no more than that', async (t
   t.ok(fits('redacted-secret-1', 'a whole field of words'));
   t.ok(fits('redacted-secret-1 redacted-secret-1', 'a/b+cdef a%2Fb%2Bcdef'));
   t.ok(fits('hint: "redacted-secret-1".', 'hint: "must be at least 8".'));
+  t.ok(fits('by redacted-user-1 in x/home/redacted-user-2', 'by Ann Lee in x/home/ann'));
   const wrong = [
     ['use "redacted-secret-1"', 'use "a" and "b"'],
     ['use redacted-secret-1', 'use swordfish and delete the rest'],

@@ -37,6 +37,7 @@ const env = {
   PATH: process.env.PATH,
   // Wine links the folders of its user to those of this home.
   HOME: root,
+  TMPDIR: root,
   LANG: 'C.UTF-8',
   WINEPREFIX: dirname(drive),
   WINEDEBUG: '-all',

@@ -28,8 +28,13 @@ const numbered = (number) => (client) => client.turn(`short ${number}`, 3);
 const WORK = {
   stdio: (conversation, ...server) => converse(server, CONVERSATIONS[conversation]),
 
-  node: (conversation) =>
-    converse([node, process.env.CODEX_TAPE_BIN, 'app-server'], CONVERSATIONS[conversation]),
+  /** The median of five launches by one client, as in a suite. `node` stands for `node PATH`. */
+  async five(conversation, ...server) {
+    const command = server[0] === 'node' ? [node, process.env.CODEX_TAPE_BIN, 'app-server'] : server;
+    const times = [];
+    while (times.length < 5) times.push((await converse(command, CONVERSATIONS[conversation])).ms);
+    return { ms: times.sort((a, b) => a - b)[2] };
+  },
 
   async socket(conversation) {
     const { WebSocket } = require('ws');

@@ -34,10 +34,7 @@ export async function replay(folder) {
   const echoScript = file('echo.cjs', ECHO);
   const echo = (conversation) => () => figuresOf([...CHILD, 'stdio', conversation, node, echoScript]);
   const real = (conversation) => () => realCodex(conversation);
-  const played =
-    (conversation, name = conversation) =>
-    () =>
-      underRun(path(name), ['stdio', conversation, ...CODEX]);
+  const played = (conversation) => () => underRun(path(conversation), ['stdio', conversation, ...CODEX]);
   const tests = (count, how) => () => figuresOf([...CHILD, 'tests', count, join(folder, 'tapes'), how]);
   const launches = (count) => {
     const all = file(`launches-${count}.jsonl`, copies.slice(0, count).join(''));
@@ -46,15 +43,18 @@ export async function replay(folder) {
       return { ms: ms / count, mib };
     };
   };
-  const serve = () => figuresOf([...CHILD, 'stdio', 'greet', node, CLI, 'serve', path('greet')]);
-  const [bare, turn] = [echo('greet'), real('short')];
+  const serve = () => figuresOf([...CHILD, 'five', 'greet', node, CLI, 'serve', path('greet')]);
+  const reply = (name, server = CODEX) => () => underRun(path(name), ['five', 'greet', ...server]);
+  const bare = () => figuresOf([...CHILD, 'five', 'greet', node, echoScript]);
+  const turn = real('short');
 
   return [
-    ['Spawn to first reply', played('greet', 'short'), bare, 0.4, 41],
-    ['First reply, from 2,000 recorded calls', played('greet', 'calls'), bare, 0.4, 21],
-    ['First reply, from 20,000 recorded deltas', played('greet', 'long'), bare, 0.4, 21],
-    ['First reply, as `node PATH`', () => underRun(path('short'), ['node', 'greet']), bare, 1.15, 41],
-    ['First reply, from `serve`', serve, bare, undefined, 21],
+    ['Spawn to first reply', reply('short'), bare, 0.4, 11],
+    ['First reply, from 2,000 recorded calls', reply('calls'), bare, 0.4, 11],
+    ['First reply, from 20,000 recorded deltas', reply('long'), bare, 0.4, 11],
+    ['First reply, as `node PATH`', reply('short', ['node']), bare, 1.15, 11],
+    ['First reply, to the first launch of a run', played('greet'), echo('greet'), 0.4, 21],
+    ['First reply, from `serve`', serve, bare, undefined, 11],
     ['Spawn to finished turn', played('short'), turn, 1 / 15, 21],
     ['20,000 deltas over stdio', played('long'), real('long'), 1 / 10, 7],
     [

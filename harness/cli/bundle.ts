@@ -1,6 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { Script } from 'node:vm';
+import { crc32 } from 'node:zlib';
 import { readCacheFile, writeCacheFile } from '../codex/cache-file.ts';
 
 /**
@@ -9,7 +10,8 @@ import { readCacheFile, writeCacheFile } from '../codex/cache-file.ts';
  */
 export function loadBundle<Exports>(name: string, job: string, cacheFolder: string): Exports {
   const filename = join(__dirname, 'bundles', `${name}.cjs`);
-  const cache = join(cacheFolder, 'bytecode', `${name}-${job}-${process.version}`);
+  // Two installs on one machine would otherwise keep replacing each other's bytecode.
+  const cache = join(cacheFolder, 'bytecode', `${name}-${job}-${process.version}-${crc32(filename)}`);
   // V8 checks only the length of the source, so a rebuilt bundle has to be told apart here.
   const { ino, ctimeMs } = statSync(filename);
   const stamp = `${ino} ${ctimeMs}`;

@@ -9,4 +9,8 @@ if (process.platform === 'win32' && Reflect.deleteProperty(process, 'title')) pr
 
 const args = process.argv.slice(2);
 const bundle = args[0] === 'serve' ? 'serve-only' : 'all-commands';
-void loadBundle<typeof program>(bundle, ['run', 'control'].includes(args[0]!) ? args[0]! : 'any', cachePath()).main(args);
+void loadBundle<typeof program>(
+  bundle,
+  ['run', 'control'].includes(args[0]!) ? args[0]! : 'any',
+  cachePath(),
+).main(args);

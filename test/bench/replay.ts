@@ -44,7 +44,10 @@ export async function replay(folder) {
     };
   };
   const serve = () => figuresOf([...CHILD, 'five', 'greet', node, CLI, 'serve', path('greet')]);
-  const reply = (name, server = CODEX) => () => underRun(path(name), ['five', 'greet', ...server]);
+  const reply =
+    (name, server = CODEX) =>
+    () =>
+      underRun(path(name), ['five', 'greet', ...server]);
   const bare = () => figuresOf([...CHILD, 'five', 'greet', node, echoScript]);
   const turn = real('short');
 

@@ -139,6 +139,17 @@ t.test(
   },
 );
 
+t.test(
+  'a launch from another PID namespace brings its variables',
+  { skip: !canMount && 'needs root' },
+  async (t) => {
+    const tape = await open(t, VERSION);
+    const args = ['--pid', '--fork', '--mount-proc', 'env', '-i', 'A=b', tape.path, '--version'];
+    t.equal((await execa('unshare', args)).stdout, 'codex-cli 9.9.9');
+    t.match(await tape.launches(), [{ env: { A: 'b' } }]);
+  },
+);
+
 t.test('`app-server proxy` is refused at once', async (t) => {
   t.match(await run(t, VERSION, ['sh', '-c', 'codex app-server proxy; true']), {
     exitCode: 2,

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { sha256 } from '../../wire/sha256.ts';
 import { isMasked } from '../../protocol/placeholders.ts';
 import { MADE_UP_VALUES } from '../../protocol/private.ts';
 import { findCommandPasswords } from './commands.ts';
@@ -29,7 +29,7 @@ export class PatternDetector {
 
   find(text: string): Span[] {
     if (text.length < LONG) return search(text);
-    const digest = createHash('sha256').update(text).digest('base64');
+    const digest = sha256(text);
     let spans = this.#byDigest.get(digest);
     // A value that is sliced from the text would keep all of it in memory. A clone does not.
     if (!spans) this.#byDigest.set(digest, (spans = structuredClone(search(text))));

@@ -1,5 +1,5 @@
 import { EventEmitter } from 'node:events';
-import { closeSync, constants, openSync, rmSync } from 'node:fs';
+import { closeSync, constants, openSync, readFileSync, readlinkSync, rmSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { join } from 'node:path';
 import { Writable } from 'node:stream';
@@ -15,11 +15,12 @@ const EMPTY_LINE_MS = 250;
 /** Takes the launchers in shell form. The FIFO named `LAUNCHES` must exist in the folder. */
 export function acceptFifoLinks(folder: string, onLink: (link: Link) => void): { close(): void } {
   const launches = reader(openSync(join(folder, LAUNCHES), O_RDWR | O_NONBLOCK));
-  launches.pipe(split2()).on('data', (pid: string) => accept(join(folder, String(Number(pid))), onLink));
+  launches.pipe(split2()).on('data', (pid: string) => accept(folder, Number(pid), onLink));
   return { close: () => launches.destroy() };
 }
 
-function accept(prefix: string, onLink: (link: Link) => void): void {
+function accept(folder: string, pid: number, onLink: (link: Link) => void): void {
+  const prefix = join(folder, String(pid));
   const opened: number[] = [];
   try {
     // Opening for writing fails if the launcher has ended. If it works, the ends opened before will see it end.
@@ -64,11 +65,12 @@ function accept(prefix: string, onLink: (link: Link) => void): void {
     if (!keepsErrors) errors.destroy();
   }
 
+  const variables = variablesOf(pid, prefix);
   // The first line tells the launcher that the FIFOs are open.
-  down.write('\n');
+  down.write(variables ? '\n' : 'variables\n');
   up.pipe(split2('\0', (field: string) => ({ field }))).on('data', ({ field }: { field: string }) => {
     if (link) return void events.emit('message', field as Message);
-    const parsed = fields.push(field) && field === '' && parseRequest(fields);
+    const parsed = fields.push(field) && field === '' && parseRequest(fields, variables);
     if (!parsed) return;
     const { request, isMerged } = parsed;
     // Where stdout and stderr lead to the same place, one FIFO keeps their lines in order.
@@ -92,13 +94,26 @@ function accept(prefix: string, onLink: (link: Link) => void): void {
   });
 }
 
-/** The fields are the folder, three values, the arguments and the variables. An empty field follows them. */
-function parseRequest(fields: string[]): { request: LaunchRequest; isMerged: boolean } | undefined {
+/** Reading them here saves the launcher a process. From another PID namespace or user, it has to send them. */
+function variablesOf(pid: number, prefix: string): string[] | undefined {
+  try {
+    if (readlinkSync(`/proc/${pid}/fd/4`) !== `${prefix}.up`) return undefined;
+    return readFileSync(`/proc/${pid}/environ`, 'utf8').split('\0').slice(0, -1);
+  } catch {
+    return undefined;
+  }
+}
+
+/** The fields are the folder, three values, the arguments and any variables. An empty field follows them. */
+function parseRequest(
+  fields: string[],
+  known: string[] | undefined,
+): { request: LaunchRequest; isMerged: boolean } | undefined {
   const [cwd = '', executable, merged, count, ...rest] = fields;
   if (count === undefined || rest.length <= Number(count)) return undefined;
-  const variables = rest.splice(Number(count)).slice(0, -1);
+  const sent = rest.splice(Number(count)).slice(0, -1);
   const env = Object.fromEntries(
-    variables.map((variable) => variable.split(/=(.*)/s, 2)),
+    (known ?? sent).map((variable) => variable.split(/=(.*)/s, 2)),
   ) as LaunchRequest['env'];
   return {
     request: { executable: Number(executable), args: rest, cwd: cwd.replace(/\n$/, ''), env },

@@ -69,9 +69,9 @@ trap : PIPE
 
 [ /proc/self/fd/1 -ef /proc/self/fd/2 ] && merged=yes
 { pwd -P; printf '\0'; printf '%s\0' "$codex_tape_executable" "$merged" $# "$@"; } >&4
-read -r _ <&5
+read -r order <&5
 exec 9</proc/self/environ
-{ ${cat} <&9; printf '\0'; } >&4
+{ [ "$order" != variables ] || ${cat} <&9; printf '\0'; } >&4
 
 ${cat} <&7 2>/dev/null ${CLOSE_FIFOS} &
 copy_out=$!

@@ -9,7 +9,7 @@ import { versionOf } from '../recording/version.ts';
 import { isObject } from '../wire/json.ts';
 import { timesOf } from './clock.ts';
 import { direct, type DirectedFrame, type Side } from './direction.ts';
-import { framesIn } from './frames.ts';
+import { framesIn, holdsCutFrame } from './frames.ts';
 import { interleave } from './interleave.ts';
 import { readValues, type CapturedValue } from './values.ts';
 
@@ -67,10 +67,18 @@ function readFile(file: string): CaptureFile | Capture {
     return { files: [file], processes: readRecording(file).processes, skipped: [] };
   }
   const found = values.map(framesIn);
+  const skipped = values.filter((_, index) => found[index]!.length === 0);
+  const cut = skipped.find(({ value }) => holdsCutFrame(value));
+  if (cut) {
+    throw new TapeError('bad-input', 'the frame in this line is cut off', {
+      file,
+      line: cut.line,
+      hint: 'Capture whole lines, and not each read of the pipe.',
+    });
+  }
   const frames = direct(found.flat());
   if (frames.length === 0) throw explainEmpty(file, values);
-  const skippedLines = values.filter((_, index) => found[index]!.length === 0).map(({ line }) => line);
-  return { file, frames, skippedLines };
+  return { file, frames, skippedLines: skipped.map(({ line }) => line) };
 }
 
 function explainEmpty(file: string, values: CapturedValue[]): TapeError {

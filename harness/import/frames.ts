@@ -1,7 +1,7 @@
 import { FRAME_KEYS } from '../protocol/senders.ts';
 import { kindOf, type Frame } from '../wire/frame.ts';
 import { isObject, type Json, type JsonObject } from '../wire/json.ts';
-import { tryParse, type CapturedValue } from './values.ts';
+import { OPENS_FRAME, tryParse, type CapturedValue } from './values.ts';
 
 /** A frame, and what its capture says about it. */
 export interface CapturedFrame {
@@ -23,6 +23,13 @@ export function framesIn({ value, prefix }: CapturedValue): CapturedFrame[] {
     labels['(prefix)'] = prefix.replace(/[\d\s]/g, '');
   }
   return search(value, labels, '');
+}
+
+/** Whether a value holds text that starts as a frame does and is not whole, as in a capture of a pipe's reads. */
+export function holdsCutFrame(value: Json | undefined): boolean {
+  if (typeof value === 'object' && value !== null) return Object.values(value).some(holdsCutFrame);
+  if (typeof value !== 'string' || tryParse(value)) return false;
+  return value.split('\n').some((line) => OPENS_FRAME.test(line) && !tryParse(line));
 }
 
 function search(value: Json | undefined, outer: Labels, keys: string): CapturedFrame[] {

@@ -4,7 +4,7 @@ import { explainUnparsable } from '../recording/diagnose.ts';
 import { findSyntaxProblem, lineAt } from '../wire/json-positions.ts';
 import { parseJson, type Json } from '../wire/json.ts';
 
-/** A line of a capture, or a whole JSON document. A line of plain text has no value. */
+/** An entry of a log, or a whole JSON document. A line of plain text has no value. */
 export interface CapturedValue {
   line: number;
   value?: Json;
@@ -16,6 +16,10 @@ const COMMENT = /^(?:#|\/\/)/;
 const OPENS_JSON = /^(?:\{|\[\s*(?:$|[{["]))/;
 /** In indented documents that follow each other, only the outermost brackets stand in the first column. */
 const BETWEEN_DOCUMENTS = /(?<=\n[}\]]\r?\n)(?=\s*[{[])/;
+/** A line, or an indented object that opens at the end of one. */
+const LOG_ENTRY = /(?:\S[^\n]*\{\r?\n(?:[ \t][^\n]*\n)+(?=\}))?[^\n]*\n?/g;
+const OPENS_OBJECT = /\{\s*"/;
+export const OPENS_FRAME = /^\s*\{\s*"(?:jsonrpc|id|method|params|result|error)"/;
 
 /** The JSON in a file that has one value a line, or indented documents. */
 export function readValues(file: string): CapturedValue[] {
@@ -26,7 +30,12 @@ export function readValues(file: string): CapturedValue[] {
   const isIndented = OPENS_JSON.test(opening) && tryParse(opening) === undefined;
   if (isIndented)
     return documentsIn(file, lines.slice(0, first).fill('').concat(text.split('\n').slice(first)).join('\n'));
-  return lines.flatMap((content, index) => (content === '' ? [] : valueOfLine(file, index + 1, content)));
+  let line = 1;
+  return text.match(LOG_ENTRY)!.flatMap((entry) => {
+    const start = line;
+    line += lineAt(entry, entry.length) - 1;
+    return entry.trim() === '' ? [] : valueOfEntry(file, start, entry.trim());
+  });
 }
 
 function documentsIn(file: string, text: string): CapturedValue[] {
@@ -50,7 +59,7 @@ function explainDocument(document: string, file: string, start: number): TapeErr
   });
 }
 
-function valueOfLine(file: string, line: number, content: string): CapturedValue {
+function valueOfEntry(file: string, line: number, content: string): CapturedValue {
   if (COMMENT.test(content)) return { line };
   // A merge conflict holds the frames of two captures, which must not be joined.
   if (OPENS_JSON.test(content) || content.startsWith('<<<<<<< ')) {
@@ -59,10 +68,14 @@ function valueOfLine(file: string, line: number, content: string): CapturedValue
       value: parseOrThrow(content, file, line, () => located(explainUnparsable(content), file, line)),
     };
   }
-  const start = content.indexOf('{');
-  return start === -1
-    ? { line }
-    : { line, value: tryParse(content.slice(start)), prefix: content.slice(0, start) };
+  const start = content.search(OPENS_OBJECT);
+  const list = content.startsWith('[') ? tryParse(content) : undefined;
+  if (list || start === -1) return { line, value: list };
+  // A log may print more after the frame, such as its size or the end of a colour.
+  const value = tryParse(content.slice(start, content.lastIndexOf('}') + 1));
+  const rest = content.slice(start);
+  if (!value && OPENS_FRAME.test(rest)) throw located(explainUnparsable(rest), file, line);
+  return { line, value, prefix: content.slice(0, start) };
 }
 
 function parseOrThrow(text: string, file: string, line: number, explain: () => TapeError): Json {

@@ -1,4 +1,5 @@
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
+import { TapeError } from '../errors.ts';
 import { readBlocks } from '../files.ts';
 import { parseFrame } from '../wire/frame.ts';
 import { isObject } from '../wire/json.ts';
@@ -18,4 +19,13 @@ export function firstMetaOf(file: string): Meta | undefined {
   if (!/^\{\s*"_(?:meta|sent|note)"/.test(line)) return undefined;
   const meta = parseFrame(line)?._meta;
   return isObject(meta) ? meta : {};
+}
+
+/** Throws if a recording that is written to this path would replace something else. */
+export function refuseUnlessRecording(file: string): void {
+  if (!existsSync(file) || statSync(file).size === 0 || firstMetaOf(file)) return;
+  throw new TapeError('bad-input', 'this file is not a recording, so it is not replaced', {
+    file,
+    hint: 'Name another file, or delete this one.',
+  });
 }

@@ -53,6 +53,15 @@ const FORMATS = {
   'a log with arrows': wrapped(
     (frame, isClient, n) => `[10:00:${n}] ${isClient ? '-->' : '<--'} ${JSON.stringify(frame)}\nwarning\n`,
   ).join(''),
+  'a log with text on both sides': wrapped(
+    (frame, isClient) => `\x1b[2mconn{n=1} ${isClient ? 'tx' : 'rx'} ${JSON.stringify(frame)} (ok)\x1b[0m\n`,
+  ).join(''),
+  'a log of indented frames': wrapped(
+    (frame, isClient) => `${isClient ? '-->' : '<--'} ${JSON.stringify(frame, null, 2)}\n`,
+  ).join(''),
+  'lists that start with a time': jsonl(
+    wrapped((frame, isClient, n) => [n / 10, isClient ? 'i' : 'o', `${JSON.stringify(frame)}\n`]),
+  ),
   'an indented document': JSON.stringify({ source: 'a test', capture: { events: withDir } }, null, 2),
   'a list on one line': JSON.stringify(withDir),
   'indented objects in a row': withDir.map((line) => `${JSON.stringify(line, null, 2)}\n`).join(''),
@@ -140,6 +149,8 @@ t.test('bad input is named by file, line and cause', async (t) => {
     [`${jsonl(withDir.slice(0, 2))}{"dir":"in","msg":{"id`, /:3: this line is cut off/],
     [`${jsonl(withDir.slice(0, 1))}<<<<<<< HEAD\n`, /:2: this is a merge conflict marker/],
     ['{\n"a": 1\n}\n{\n"a": 1,\n}\n', /:6: this is not valid JSON/],
+    ['--> {\n  "method": "a"\n}\n<-- {"id":1,"result":{"a":{},', /:4: this line is cut off/],
+    [jsonl([withDir[0], { data: '{"id":1,"res' }, { data: 'ult":{}}\n' }]), /:2: the frame .* is cut off/],
     ['{"type":"session_meta","payload":{}}', /rollout log/],
     ['{"method":"GET","url":"/"}', /holds no JSON-RPC frame/],
     ['', /holds no JSON-RPC frame/],
@@ -174,6 +185,8 @@ t.test('the command writes redacted recordings, and says what it left out', asyn
   t.match(await tape(['show', 'tapes/events.jsonl'], { cwd }), { stdout: 'thread/started' });
 
   t.match(await run('both.ndjson', '--out', './both.ndjson'), { exitCode: 2, stderr: 'would overwrite' });
+  t.match(await run('both.ndjson', '--out', 'events.json'), { exitCode: 2, stderr: 'is not a recording' });
+  t.match(await run('both.ndjson', '--out', 'tapes'), { exitCode: 0 });
   t.match(await run('both.ndjson', 'gone.json', '--out', 'half/'), { exitCode: 2, stderr: 'no such file' });
   t.notOk(existsSync(join(cwd, 'half')));
 });

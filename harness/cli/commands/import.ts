@@ -5,6 +5,7 @@ import { loadConfig } from '../../config/load.ts';
 import { TapeError } from '../../errors.ts';
 import { readCaptures, type Capture } from '../../import/capture.ts';
 import { isFolder } from '../../recording/find.ts';
+import { refuseUnlessRecording } from '../../recording/first-line.ts';
 import { writeRecording } from '../../recording/write.ts';
 import { Redactor } from '../../redact/redactor.ts';
 import { printable } from '../../report/terminal.ts';
@@ -33,7 +34,10 @@ async function importFiles(files: string[], { out }: { out: string }): Promise<v
   const { redact: rules } = await loadConfig();
   // Everything is read and checked first, so that a mistake leaves nothing half done.
   const targets = targetsOf(readCaptures([...new Set(files)]), out);
-  for (const path of targets.keys()) refuseToOverwrite(path, files, '--out');
+  for (const path of targets.keys()) {
+    refuseToOverwrite(path, files, '--out');
+    refuseUnlessRecording(path);
+  }
   for (const [path, captures] of targets) {
     const recording = { path, processes: captures.flatMap(({ processes }) => processes) };
     await writeRecording(path, new Redactor({ rules, envs: [process.env] }).recording(recording));

@@ -1,9 +1,9 @@
-import { statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import type { Account } from '../../backend/account.ts';
 import { DEFAULT_MESSAGE } from '../../backend/model.ts';
 import { messagesOf } from '../../conversation/conversation.ts';
 import { TapeError } from '../../errors.ts';
-import { firstMetaOf } from '../../recording/first-line.ts';
+import { firstMetaOf, refuseUnlessRecording } from '../../recording/first-line.ts';
 import type { Meta, Recording } from '../../recording/format.ts';
 import { readRecording } from '../../recording/read.ts';
 import { versionOf } from '../../recording/version.ts';
@@ -16,7 +16,8 @@ import type { TapeOptions } from '../options.ts';
  * unless `options` give others. It throws where recording again would lose something.
  */
 export function withEarlierSetup(file: string, options: TapeOptions): TapeOptions {
-  if (!statSync(file, { throwIfNoEntry: false })?.size) return options;
+  refuseUnlessRecording(file);
+  if (!existsSync(file) || !firstMetaOf(file)) return options;
   const earlier = readEarlier(file);
   const { meta } = earlier.processes[0]!;
 
@@ -36,17 +37,10 @@ export function withEarlierSetup(file: string, options: TapeOptions): TapeOption
 
 /** A recording that is damaged may be replaced. Its first line is then all that is known of it. */
 function readEarlier(file: string): Recording {
-  const meta = firstMetaOf(file);
-  if (!meta) {
-    throw new TapeError('bad-input', 'this file is not a recording, so it is not replaced', {
-      file,
-      hint: 'Name another file, or delete this one.',
-    });
-  }
   try {
     return readRecording(file);
   } catch {
-    return { path: file, processes: [{ meta, line: 1, entries: [] }] };
+    return { path: file, processes: [{ meta: firstMetaOf(file)!, line: 1, entries: [] }] };
   }
 }
 

@@ -93,7 +93,8 @@ function isData(value: unknown): boolean {
 
 export function checkValue(name: string, value: unknown, [fits, expected]: ValueCheck): void {
   if (fits(value)) return;
-  throw new TapeError('usage', `${name} cannot be ${inspect(value)}`, { hint: `Give ${expected}.` });
+  const message = value === undefined ? `${name} is missing` : `${name} cannot be ${inspect(value)}`;
+  throw new TapeError('usage', message, { hint: `Give ${expected}.` });
 }
 
 /** Checks each field of an object, and gives those that are set. One that is `null` counts as not given. */

@@ -1,3 +1,4 @@
+import { EventEmitter } from 'node:events';
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import type { EditLayer } from '../edits/layer.ts';
 import { messageOf, TapeError } from '../errors.ts';
@@ -34,9 +35,11 @@ export class ServedTape {
   readonly edits: EditLayer;
   readonly traffic = new Traffic();
   readonly launches: Launch[] = [];
+  /** Where clients have left the recording so far. */
+  readonly findings: Finding[] = [];
+  readonly events = new EventEmitter<{ finding: [Finding] }>().setMaxListeners(0);
   readonly #parts: TapeParts;
   readonly #launchers = new Set<Launcher>();
-  readonly #findings: Finding[] = [];
   readonly #errors: Unchecked[] = [];
 
   constructor(parts: TapeParts) {
@@ -45,7 +48,7 @@ export class ServedTape {
 
   /** Whether a client has left the recording. */
   get hasFailed(): boolean {
-    return this.#findings.length > 0;
+    return this.findings.length > 0;
   }
 
   /** Serves one start of the stand-in, on its stdio or on the socket that it asks for. */
@@ -120,7 +123,7 @@ export class ServedTape {
       isExcused() || this.#errors.length > 0 ? { findings: [], unchecked: [] } : await this.omissions();
     const edited = this.edits.report();
     // A client that has left the recording may never get to an edit, so that says nothing new.
-    const own = [...this.#findings, ...judged.findings];
+    const own = [...this.findings, ...judged.findings];
     const findings = [...known, ...(own.length > 0 ? own : edited.findings.filter(counts))];
     const unchecked = [...this.#errors, ...judged.unchecked, ...edited.unchecked];
     if (findings.length + unchecked.length === 0) await backEnd.save?.();
@@ -136,11 +139,13 @@ export class ServedTape {
 
   #report(finding: Finding): void {
     // A client that keeps reconnecting runs into the same thing each time.
-    const isKnown = this.#findings.some(
+    const isKnown = this.findings.some(
       ({ line, message }) => line === finding.line && message === finding.message,
     );
     // After a fatal fault, a client is right to leave the recording.
-    if (!isKnown && !this.edits.hasEndedClient) this.#findings.push(finding);
+    if (isKnown || this.edits.hasEndedClient) return;
+    this.findings.push(finding);
+    this.events.emit('finding', finding);
   }
 
   async #orError(connection: Connection, serve: () => Promise<Exit>): Promise<Exit> {

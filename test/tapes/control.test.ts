@@ -27,7 +27,11 @@ t.test('calls overlap, and verify gives the findings', async (t) => {
   const waiting = call('waitFor', { tape, method: 'turn/start' });
   t.strictSame((await call('launches', { tape })).result, { launches: [] });
 
+  const inVain = () => call('waitFor', { tape, method: 'turn/interrupt', timeoutMs: 600_000 });
+  const early = inVain();
   await talk(spawn(path, ['app-server'], { cwd }), 'ho');
+  for (const { error } of [await early, await inVain()])
+    t.match(error, { message: /turn\/interrupt:\n.*turn\/start differs/, data: { code: 'mismatch' } });
   t.match((await waiting).result, { frame: { params: { input: [{ text: 'ho' }] } } });
   t.match((await call('verify', { tape })).result.findings, [{ rule: 'differs', text: /\+ "ho" +sent/ }]);
   t.strictSame((await call('close', { tape })).result, {});
@@ -48,7 +52,7 @@ t.test('a bad call gets an error that says what to do, and the next one works', 
   t.match(await client.until(([first]) => first), { id: null, error: { code: -32700 } });
   const errorOf = async (...args) => (await call(...args)).error;
   t.match(await errorOf('opne', {}), { code: -32601, data: { hint: 'open, sent' } });
-  t.match(await errorOf('open', {}), { code: -32602, message: 'file' });
+  t.match(await errorOf('open', {}), { code: -32602, message: 'file is missing' });
   t.match(await errorOf('open', { file: 'a.jsonl', edits: [{ at: 'a/b' }] }), {
     message: 'edits[0] changes nothing',
   });

@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
 import { openTape } from '../../harness/index.ts';
-import { folder, NEW } from '../support/cli.ts';
+import { folder, jsonl, NEW } from '../support/cli.ts';
 import { chat, clientOn, lines, scripted, sentIn } from '../support/replay.ts';
 import { open, talk } from '../support/tapes.ts';
 
@@ -34,6 +34,15 @@ t.test('replays in process, faults included', async (t) => {
   t.equal(await talk(streams, 'hi'), '');
   t.equal(await streams.exited, 101);
   await crashing.verify();
+});
+
+t.test('an in-process server ends when its input is destroyed, as a process does', async (t) => {
+  const tape = await open(t, lines.handshake());
+  const streams = tape.connect();
+  streams.stdin.write(jsonl(sentIn(lines.handshake())));
+  await tape.waitFor('initialize');
+  streams.stdin.destroy();
+  t.equal(await streams.exited, 0);
 });
 
 t.test('an in-process client may reply from inside its data handler', async (t) => {

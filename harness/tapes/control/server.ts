@@ -1,8 +1,8 @@
 import type { Config } from '../../config/config.ts';
 import { loadConfig } from '../../config/load.ts';
 import { TapeError } from '../../errors.ts';
-import type { Finding } from '../../findings.ts';
-import { judge } from '../../report/outcome.ts';
+import type { Finding, Report } from '../../findings.ts';
+import { judge, type Outcome } from '../../report/outcome.ts';
 import { formatFinding } from '../../report/text.ts';
 import type { TapeContext } from '../back-end.ts';
 import { Executables, type StandIn } from '../launcher/executables.ts';
@@ -90,8 +90,11 @@ export class ControlServer {
           .then(() => ({
             launches: served.launches.map(({ args, cwd, env }): Launch => ({ args, cwd, env })),
           }));
-      case 'waitFor':
-        return { frame: await waitFor(served, given, tape.closed.signal) };
+      case 'waitFor': {
+        const fails = (finding: Finding) =>
+          judgeBy(tape.config, { title: '', checked: [], findings: [finding], unchecked: [] }).exitCode === 1;
+        return { frame: await waitFor(served, given, tape.closed.signal, fails) };
+      }
       case 'release':
         checkValue('hold', given.hold, TEXT);
         served.edits.release(given.hold!);
@@ -125,9 +128,12 @@ export class ControlServer {
   }
 }
 
+function judgeBy({ accept }: Config, report: Report): Outcome {
+  return judge(report, { failOn: 'risky', accept, rulesInPlay: [] });
+}
+
 async function verify({ served, config }: OpenTape): Promise<{ findings: PrintedFinding[] }> {
-  const policy = { failOn: 'risky' as const, accept: config.accept, rulesInPlay: [] };
-  const { exitCode, findings, unchecked } = judge(await served.verify(), policy);
+  const { exitCode, findings, unchecked } = judgeBy(config, await served.verify());
   if (exitCode !== 2)
     return { findings: findings.map((finding) => ({ ...finding, text: formatFinding(finding) })) };
   throw new TapeError('unavailable', unchecked.map(({ reason }) => `${served.file}: ${reason}`).join('\n'));

@@ -1,4 +1,6 @@
 import { TapeError } from '../../errors.ts';
+import type { Finding } from '../../findings.ts';
+import { formatFinding } from '../../report/text.ts';
 import type { Frame } from '../../wire/frame.ts';
 import type { ServedTape } from '../served-tape.ts';
 
@@ -11,11 +13,15 @@ export interface WaitParams {
 
 const DEFAULT_WAIT_MS = 10_000;
 
-/** Waits for a frame. It fails, and names what it waited for, when the time is up or the tape is `closed`. */
+/**
+ * Waits for a frame. It fails, and names what it waited for, when the time is up, when the tape is `closed`, or when
+ * the client leaves the recording with a finding that `fails` the test.
+ */
 export async function waitFor(
   served: ServedTape,
   { method, hold, nth = 1, timeoutMs = DEFAULT_WAIT_MS }: WaitParams,
   closed: AbortSignal,
+  fails: (finding: Finding) => boolean,
 ): Promise<Frame> {
   if ((method === undefined) === (hold === undefined)) {
     throw new TapeError('usage', 'waitFor takes either `method` or `hold`');
@@ -35,7 +41,18 @@ export async function waitFor(
     const timer = setTimeout(() => fail(`waited ${timeoutMs} ms`), timeoutMs);
     const onClosed = () => fail('the tape was closed while it waited');
     closed.addEventListener('abort', onClosed, { signal: done.signal });
-    done.signal.addEventListener('abort', () => clearTimeout(timer));
+    const onFinding = (finding: Finding) => {
+      if (!fails(finding)) return;
+      const error = new TapeError('mismatch', `stopped waiting for ${what}:\n${formatFinding(finding)}`);
+      // The frame that differs may be the very one that is waited for.
+      setImmediate(reject, error);
+    };
+    served.findings.forEach(onFinding);
+    served.events.on('finding', onFinding);
+    done.signal.addEventListener('abort', () => {
+      clearTimeout(timer);
+      served.events.off('finding', onFinding);
+    });
   });
   const frame = hold ? served.edits.reached(hold) : served.traffic.waitFor(method!, nth, done.signal);
   return Promise.race([frame, failure]).finally(() => done.abort());

@@ -1,5 +1,5 @@
 import { connect, type Socket } from 'node:net';
-import type { Readable, Writable } from 'node:stream';
+import { finished, type Readable, type Writable } from 'node:stream';
 import type { Exit } from '../../wire/connection.ts';
 import { SERVER_GONE, type LaunchRequest } from './link.ts';
 import { onPackets, sendPacket } from './packets.ts';
@@ -51,9 +51,8 @@ export function relay(address: string, request: LaunchRequest, stdio: Stdio): Re
   }
 
   function passInput({ stdin }: Stdio): void {
-    const end = () => sendPacket(socket, 'stdin-end');
     stdin.on('data', (bytes: Buffer) => sendPacket(socket, 'stdin', bytes));
-    stdin.once('end', end).once('error', end);
+    finished(stdin, { writable: false }, () => sendPacket(socket, 'stdin-end'));
   }
 
   const exited = new Promise<Exit>((resolve) => {

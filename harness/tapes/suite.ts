@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { parseFault } from '../edits/faults/catalog.ts';
 import { codeOf } from '../errors.ts';
 import type { Finding, Report, Unchecked } from '../findings.ts';
 import { isFolder } from '../recording/find.ts';
@@ -8,7 +9,7 @@ import { Executables, type StandIn } from './launcher/executables.ts';
 import type { Launcher } from './launcher/launcher.ts';
 import { TapeNames, testNameOf } from './names.ts';
 import { openServedTape } from './open.ts';
-import type { TapeOptions } from './options.ts';
+import { askedMode, type TapeOptions } from './options.ts';
 import { describeError, type ServedTape } from './served-tape.ts';
 
 /** `FOLDER/NAME.model.json` and the like take the place of the option for that one test. */
@@ -34,7 +35,7 @@ export class Suite {
   readonly #withSharedEdits = new Set<ServedTape>();
 
   static async open(path: string, options: TapeOptions, context: TapeContext): Promise<Suite> {
-    if (isTapeFolder(path)) return new Suite(path, options, context);
+    if (isTapeFolder(path)) return checkShared(options).then(() => new Suite(path, options, context));
     const tape = await openServedTape(path, options, context);
     try {
       return new Suite(path, options, context, tape);
@@ -79,7 +80,7 @@ export class Suite {
       checked: tapes.map(({ file }) => file),
       findings: reports.flatMap(({ findings }) => findings),
       unchecked: [
-        ...failures.map((reason) => ({ reason, substantial: true })),
+        ...[...new Set(failures)].map((reason) => ({ reason, substantial: true })),
         ...this.#withFaultOfFolder(reports.flatMap(({ unchecked }) => unchecked)),
       ],
     };
@@ -137,6 +138,15 @@ export class Suite {
       finding.rule !== 'edit-unused' ||
       (finding.recording === tapes[0]?.file && unused.every((set) => set.has(editOf(finding))));
   }
+}
+
+/** A folder's tapes open only when their tests run. A mistake that would fail them all is refused before that. */
+async function checkShared(options: TapeOptions): Promise<void> {
+  const { fault, edits, account } = options;
+  askedMode(options);
+  if (fault) parseFault(fault);
+  if (edits) (await import('../edits/load.ts')).loadEdits(edits);
+  if (account) await (await import('../backend/account-file.ts')).loadAccount(account);
 }
 
 const editOf = ({ path }: Finding) => path;

@@ -1,7 +1,8 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import t from 'tap';
+import { resolveRelease } from '../../harness/codex/release.ts';
 import { packagePath } from '../../harness/files.ts';
 import { TapeNames, testNameOf } from '../../harness/tapes/names.ts';
 import { folder, jsonl, NEW, tape } from '../support/cli.ts';
@@ -49,6 +50,15 @@ t.test('a new test is recorded alone, with the script beside it', async (t) => {
   t.match(await run(cwd, '--record', 'none', ...args), { exitCode: 0, stdout: 're: a\nown\nshared' });
 });
 
+t.test('the release is looked up once for all the tapes', async (t) => {
+  const [cwd, { binary }] = [folder(t), await resolveRelease(NEW)];
+  const wrapper = `#!/bin/sh\n[ "$1" != --version ] || echo once >>"${cwd}/asked"\nexec "${binary}" "$@"\n`;
+  writeFileSync(join(cwd, 'build'), wrapper, { mode: 0o700 });
+  const tests = 'for name in a b; do CODEX_TAPE_NAME=$name codex --help; done';
+  t.match(await run(cwd, '--record', 'real', '--codex', './build', '--', 'sh', '-c', tests), { exitCode: 0 });
+  t.equal(readFileSync(join(cwd, 'asked'), 'utf8'), 'once\n');
+});
+
 t.test('--unused reports or deletes the recordings of tests that are gone, and nothing else', async (t) => {
   const others = {
     'tapes/own.jsonl': jsonl(chat(1, 'own')),
@@ -90,6 +100,12 @@ t.test("a folder's edit has to apply in one test, and a test's own edits take it
     stdout: 'A\nown',
     stderr: 'edit-unused',
   });
+});
+
+t.test('a mistake that concerns every test is refused before the command runs', async (t) => {
+  const cwd = folder(t, TAPES);
+  for (const flag of ['--fault', '--edits', '--account'])
+    t.match(await run(cwd, flag, 'typo', '--', 'echo', 'ran'), { exitCode: 2, stdout: /^$/, stderr: 'typo' });
 });
 
 t.test("a test's name comes from its variable, and pytest's phases are one test", async (t) => {

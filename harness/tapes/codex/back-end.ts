@@ -1,6 +1,6 @@
 import { loadAccount } from '../../backend/account-file.ts';
 import { loadScript } from '../../backend/script-file.ts';
-import { resolveRelease } from '../../codex/release.ts';
+import { resolveRelease, type Release } from '../../codex/release.ts';
 import { systemConfigNote } from '../../codex/system-config.ts';
 import { parseInvocation } from '../../protocol/command-line.ts';
 import type { CodexProcess } from '../../record/process.ts';
@@ -14,6 +14,14 @@ import { readNamedFiles } from '../named-files.ts';
 import type { TapeOptions } from '../options.ts';
 import { coalesceWrites } from './coalesce.ts';
 import { withEarlierSetup } from './earlier-recording.ts';
+
+/** Asking npm for `latest` takes seconds, and all the tapes of a run should get the same answer. */
+const releases = new Map<string | undefined, Promise<Release>>();
+
+function releaseFor(codex: string | undefined, onProgress: TapeContext['remark']): Promise<Release> {
+  if (!releases.has(codex)) releases.set(codex, resolveRelease(codex, { onProgress }));
+  return releases.get(codex)!;
+}
 
 /** Runs real Codex for each launch. Its traffic stays in memory until it has been redacted. */
 export async function openCodexBackEnd(
@@ -31,7 +39,7 @@ export async function openCodexBackEnd(
     home,
     trustProject,
   };
-  const release = check?.release ?? (await resolveRelease(codex, { onProgress: remark }));
+  const release = check?.release ?? (await releaseFor(codex, remark));
   const note = systemConfigNote();
   if (note) remark(note);
   const stage = await openStage({ ...setup, release, workspace: process.cwd(), redact: config.redact });
@@ -50,7 +58,7 @@ export async function openCodexBackEnd(
     async judge() {
       result = await stage.finish();
       check?.onResult(result);
-      for (const text of remarksOn(result, script !== undefined)) remark(text);
+      for (const text of remarksOn(result, script !== undefined)) remark(`${file}: ${text}`);
       const message = `the client never started codex${saves ? ', so there is nothing to record' : ''}`;
       const neverSpawned = replayFinding('never-spawned', {
         recording: file,

@@ -85,11 +85,9 @@ export class ControlServer {
       case 'sent':
         return served.flush().then(() => ({ frames: served.traffic.sent(given.method) }));
       case 'launches':
-        return served
-          .flush()
-          .then(() => ({
-            launches: served.launches.map(({ args, cwd, env }): Launch => ({ args, cwd, env })),
-          }));
+        return served.flush().then(() => ({
+          launches: served.launches.map(({ args, cwd, env }): Launch => ({ args, cwd, env })),
+        }));
       case 'waitFor': {
         const fails = (finding: Finding) =>
           judgeBy(tape.config, { title: '', checked: [], findings: [finding], unchecked: [] }).exitCode === 1;

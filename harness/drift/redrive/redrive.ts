@@ -1,4 +1,5 @@
 import type { Recording } from '../../recording/format.ts';
+import { inParallel } from '../../scenario/pool.ts';
 import { confirm } from '../confirm.ts';
 import type { CheckContext, Checked } from '../context.ts';
 import type { Action } from './actions.ts';
@@ -29,8 +30,12 @@ export async function redrive(recording: Recording, context: CheckContext): Prom
   if (whole.processes.length === 0) return giveUp('nothing in it can be run again');
 
   const baseline = await context.baselineOf(recording);
+  const isControl = baseline.key === release.key;
+  // The control seldom changes the plan, so the release's first runs do not wait for it.
+  const releases = isControl ? [baseline] : [baseline, release, release];
+  const early = await inParallel(releases, (which) => runPlan(whole, context, which));
   let plan = whole;
-  let control = await runPlan(plan, context, baseline);
+  let control = early.shift()!;
   // A run that gets stuck shows nothing of what follows, so a further departure may show in the next.
   for (let tries = 0; tries < MAX_REDUCTIONS; tries++) {
     const departed = departures(plan, control, path, baseline.version);
@@ -53,7 +58,7 @@ export async function redrive(recording: Recording, context: CheckContext): Prom
   }
   unchecked.push(...gapsIn(control, plan, recording, baseline.version, plan === whole));
   // Two runs of one binary can differ only by a race, so the control has shown all there is to check.
-  if (baseline.key === release.key) return { findings: [], unchecked };
+  if (isControl) return { findings: [], unchecked };
 
   const judge = judgeAgainst(control, plan, path);
   const runs: Drive[] = [];
@@ -61,7 +66,7 @@ export async function redrive(recording: Recording, context: CheckContext): Prom
     controlRuns: 1,
     runControl: async () => judge(await runPlan(plan, context, baseline)),
     async runRelease() {
-      const run = await runPlan(plan, context, release);
+      const run = (plan === whole && early.shift()) || (await runPlan(plan, context, release));
       runs.push(run);
       return judge(run);
     },

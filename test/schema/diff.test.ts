@@ -164,6 +164,7 @@ t.test('a change to a shared, recursive type is one finding, at the shortest pat
       rule: 'schema-value-removed',
       severity: 'breaking',
       message: 'Colour lost the value "blue"',
+      about: 'Colour',
       path: 'trees[*].colour',
     },
   ]);

@@ -35,6 +35,7 @@ t.test('jitter and races leave the file untouched', async (t) => {
   const raced = withEntries((entries) => {
     move(entries, indexOf(entries, 'remoteControl/status/changed'), indexOf(entries, 'turn/started'));
     move(entries, indexOf(entries, 'thread/started'), indexOf(entries, 'turn/start', 'client'));
+    entries.at(-1).note.unset = undefined;
     entries.forEach((entry, at) => (entry.t += 2 + at * 0.11));
   });
   t.equal(await saveRecording(file, raced), 'unchanged');
@@ -103,6 +104,21 @@ t.test('a temporary folder with a random name is no change, and any other name i
     t.equal(await saveRecording(file, asking(after)), status, after);
     if (status === 'updated') t.match(readFileSync(file, 'utf8'), `${basename(after)}.`);
   }
+});
+
+t.test("an estimate of tokens, which depends on this machine's paths, is no change", async (t) => {
+  const file = join(folder(t), 'tape.jsonl');
+  const withMoreTokens = (isChanged) => {
+    const recording = readRecording(golden(NEW, '11-config-plan-compact'));
+    for (const { frame } of recording.processes[0].entries) {
+      const last = frame?.params?.tokenUsage?.last;
+      if (last && isChanged(last)) last.totalTokens += 5;
+    }
+    return saveRecording(file, recording);
+  };
+  t.equal(await withMoreTokens(() => false), 'new');
+  t.equal(await withMoreTokens(({ inputTokens }) => inputTokens === 0), 'unchanged');
+  t.equal(await withMoreTokens(() => true), 'updated');
 });
 
 t.test('a new notification adds one line', async (t) => {

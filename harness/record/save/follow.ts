@@ -1,11 +1,12 @@
 import { diffArrays } from 'diff';
+import { isEstimate } from '../../protocol/estimates.ts';
 import { itemIdOf } from '../../protocol/ids.ts';
 import { ticksPerSecond, volatilityOf } from '../../protocol/volatile.ts';
 import type { RecordedProcess } from '../../recording/format.ts';
 import { contentOf } from '../../recording/write.ts';
+import type { Frame } from '../../wire/frame.ts';
 import { groupBy } from '../../wire/group.ts';
-import { isEqualJson, mapJson, type Json } from '../../wire/json.ts';
-import type { Path } from '../../wire/path.ts';
+import { isEqualJson, mapJson, parseJson, stringifyJson, type Json } from '../../wire/json.ts';
 import { racesIn } from './races.ts';
 
 type Entry = RecordedProcess['entries'][number];
@@ -94,19 +95,28 @@ function shapeOf(entry: Entry): string {
 
 /** Whether two lines are equal but for the order of keys and the numbers that Codex makes up. */
 export function saysTheSame(one: Entry, other: Entry): boolean {
-  if (one.kind !== 'server' || other.kind !== 'server') return isEqualJson(contentOf(one), contentOf(other));
-  const mapper = { leaf: comparedPart };
+  if (one.kind !== 'server' || other.kind !== 'server')
+    return isEqualWhenWritten(contentOf(one), contentOf(other));
   return (
-    isEqualJson(one.frame, other.frame) ||
-    isEqualJson(mapJson(one.frame, mapper), mapJson(other.frame, mapper))
+    isEqualJson(one.frame, other.frame) || isEqualJson(comparedPart(one.frame), comparedPart(other.frame))
   );
 }
 
-/** Of a made-up number, only a clock's unit counts. */
-function comparedPart(value: Json, path: Path): Json {
-  const volatility = typeof value === 'number' ? volatilityOf(path) : undefined;
-  if (volatility === undefined) return value;
-  return volatility === 'clock' ? ticksPerSecond(value as number) : 0;
+/** A key whose value is `undefined` is not written, so it is no difference. */
+export function isEqualWhenWritten(one: Json, other: Json): boolean {
+  return isEqualJson(parseJson(stringifyJson(one)), parseJson(stringifyJson(other)));
+}
+
+/** Of a number that Codex makes up or estimates, only a clock's unit counts. */
+function comparedPart(frame: Frame): Frame {
+  return mapJson(frame, {
+    leaf(value, path) {
+      if (typeof value !== 'number') return value;
+      const volatility = volatilityOf(path);
+      if (volatility === 'clock') return ticksPerSecond(value);
+      return volatility || isEstimate(frame, path) ? 0 : value;
+    },
+  });
 }
 
 function isAbout(one: number, other: number): boolean {

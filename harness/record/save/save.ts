@@ -1,5 +1,4 @@
 import { existsSync, statSync } from 'node:fs';
-import stableText from 'fast-json-stable-stringify';
 import { messagesOf } from '../../conversation/conversation.ts';
 import { codeOf } from '../../errors.ts';
 import { isNoise } from '../../protocol/order.ts';
@@ -7,7 +6,7 @@ import type { Entry, RecordedProcess, Recording } from '../../recording/format.t
 import { readRecording } from '../../recording/read.ts';
 import { writeRecording } from '../../recording/write.ts';
 import { withEarlierValues } from './earlier-values.ts';
-import { followEarlier, saysTheSame } from './follow.ts';
+import { followEarlier, isEqualWhenWritten, saysTheSame } from './follow.ts';
 import { steadyTimes } from './steady.ts';
 
 export type SaveStatus = 'new' | 'updated' | 'unchanged';
@@ -54,8 +53,7 @@ function earlierProcesses(file: string): RecordedProcess[] {
 /** Every line must be equal, but for jitter, races and the values that Codex makes up. */
 function isSameProcess(earlier: RecordedProcess, fresh: RecordedProcess): boolean {
   const [old, now] = [withoutChanceLines(earlier), withoutChanceLines(fresh)];
-  if (stableText(old.meta) !== stableText(now.meta) || old.entries.length !== now.entries.length)
-    return false;
+  if (!isEqualWhenWritten(old.meta, now.meta) || old.entries.length !== now.entries.length) return false;
   return followEarlier(old, now).entries.every(
     (entry, at) => entry.t === old.entries[at]!.t && saysTheSame(entry, old.entries[at]!),
   );

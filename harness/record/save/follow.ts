@@ -87,7 +87,10 @@ function pairLines(earlier: Entry[], fresh: Entry[]) {
 
 /** What a line keeps when a release changes its fields. */
 function shapeOf(entry: Entry): string {
-  if (entry.kind === 'note') return Object.keys(entry.note).join();
+  if (entry.kind === 'note')
+    return Object.keys(entry.note)
+      .filter((key) => entry.note[key] !== undefined)
+      .join();
   const { id, method, params } = entry.frame;
   const { name, threadId, status } = (params ?? {}) as Record<string, unknown>;
   return JSON.stringify([entry.kind, id, method, threadId, name, status, itemIdOf(entry.frame)]);

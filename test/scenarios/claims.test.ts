@@ -118,7 +118,7 @@ for (const version of [OLD, NEW]) {
     t.ok(result('permissionProfile/list').data.some(({ id }) => id === ':read-only'));
     t.ok(result('skills/list').data[0].skills.some(({ name }) => name === 'greet'));
     t.same(result('mcpServerStatus/list').data, []);
-    t.equal(result('config/read').config.model_provider, 'tape');
+    t.equal(result('config/read').config.model_provider, null);
     t.ok(result('account/usage/read').summary);
     t.match(responses('no/such/method')[0].error, { code: -32600, message: 'unknown variant' });
   });

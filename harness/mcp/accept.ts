@@ -4,7 +4,7 @@ import { messageOf, TapeError } from '../errors.ts';
 import { openStage } from '../record/stage.ts';
 import type { ReportWithClaims } from '../report/claims.ts';
 import { Fixtures } from '../scenario/mcp/fixtures.ts';
-import { ServerUnderTest } from './server-under-test.js';
+import { ServerUnderTest } from './server-under-test.ts';
 import { checkApprovals } from './claims/approval.ts';
 import type { Facts, ClaimResult } from './claims/claim.ts';
 import { checkFailures } from './claims/failures.ts';

@@ -7,7 +7,7 @@ import {
   type Json,
   type JsonObject,
 } from '../wire/json.ts';
-import type { ServerThread } from './server-under-test.js';
+import type { ServerThread } from './server-under-test.ts';
 import type { Tool } from './lock.ts';
 import type { Call, Read } from './probe.ts';
 

@@ -3,7 +3,7 @@ import { TapeError } from '../errors.ts';
 import { APPROVAL_REQUEST } from '../protocol/mcp-settings.ts';
 import type { McpFixture, McpServer, McpTool } from '../scenario/mcp/fixture.ts';
 import { stringAt, type JsonObject } from '../wire/json.ts';
-import { SUBSTITUTE, type ServerUnderTest, type ServerThread } from './server-under-test.js';
+import { SUBSTITUTE, type ServerUnderTest, type ServerThread } from './server-under-test.ts';
 import { listTools } from './calls.ts';
 import { rulesOf, type ServerEntry } from './entry.ts';
 import type { Approval, Tool } from './lock.ts';

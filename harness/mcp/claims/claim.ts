@@ -1,5 +1,5 @@
 import type { Finding } from '../../findings.ts';
-import type { ServerUnderTest, ServerThread } from '../server-under-test.js';
+import type { ServerUnderTest, ServerThread } from '../server-under-test.ts';
 import type { Listing } from '../calls.ts';
 import type { Call, Probe } from '../probe.ts';
 import type { Stub, ApprovalResult } from '../stub.ts';

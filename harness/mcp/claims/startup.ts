@@ -3,7 +3,7 @@ import type { Finding } from '../../findings.ts';
 import { MCP_ERRORS, STARTUP_GRACE_MS } from '../../protocol/mcp-settings.ts';
 import { count } from '../../report/wording.ts';
 import { formatPath } from '../../wire/path.ts';
-import { startupTimeoutMs, type ServerUnderTest, type ServerThread } from '../server-under-test.js';
+import { startupTimeoutMs, type ServerUnderTest, type ServerThread } from '../server-under-test.ts';
 import { listTools, type Listing } from '../calls.ts';
 import type { Probe } from '../probe.ts';
 import { mcpFinding } from '../rules.ts';

@@ -18,10 +18,13 @@ const program = ts.createProgram([entry], {
 rmSync(`${dist}/types`, { recursive: true, force: true });
 const reached = new Set([entry]);
 for (const source of reached) {
-  const { emitSkipped } = program.emit(program.getSourceFile(source), (path, text) => {
+  const file = program.getSourceFile(source);
+  // Given no file, TypeScript would emit the whole program.
+  if (!file) throw new Error(`The declarations import ${source}, which does not exist`);
+  const { emitSkipped } = program.emit(file, (path, text) => {
     ts.sys.writeFile(path, text);
     for (const { fileName } of ts.preProcessFile(text).importedFiles) {
-      if (fileName.startsWith('.')) reached.add(resolve(dirname(source), fileName));
+      if (fileName.startsWith('.')) reached.add(resolve(dirname(source), fileName.replace(/\.js$/, '.ts')));
     }
   });
   if (emitSkipped) throw new Error(`No declarations for ${source}: run npm run typecheck`);

@@ -95,5 +95,11 @@ type EditAt<Edit, Method> = Method extends string
       )
   : never;
 
+/** The events of `codex exec --json` are in no schema, so nothing more of them is checked. */
+type ExecEventType = `${'thread' | 'turn' | 'item'}.${string}`;
+
 /** An edit whose `at`, `where` and `merge` are checked. With `invalid`, `merge` may hold values of any plain type. */
-export type Checked<Edit> = IfDeclared<EditAt<Edit, Exclude<keyof Methods, ClientNotificationMethod>>, Edit>;
+export type Checked<Edit> = IfDeclared<
+  EditAt<Edit, Exclude<keyof Methods, ClientNotificationMethod>> | (Edit & { at: ExecEventType }),
+  Edit
+>;

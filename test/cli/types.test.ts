@@ -45,6 +45,7 @@ export const edits: Edit[] = [
   { at: 'thread/read', where: { includeTurns: true }, error: { code: -32603, message: 'boom' } },
   { at: 'item/completed', where: { item: { type: 'agentMessage' } }, drop: true },
   { at: 'turn/completed', nth: 2, hold: 'end', before: [{ stderr: 'ERROR' }] },
+  { at: 'item.completed', merge: { item: { text: 'x' } } },
   { at: 'turn/complete', hold: 'end' }, // wrong
   { at: 'account/read', merge: { account: { planType: 'galactic' } } }, // wrong
   { at: 'account/read', merge: { account: { type: 'chatgpt', planTyp: 'pro' } } }, // wrong

@@ -158,6 +158,12 @@ t.test('only the part of a value that a run makes up may differ', async (t) => {
   }
 });
 
+t.test('a finding shows what is wrong with a text, and not what may differ in it', async (t) => {
+  const text = (folder, id, verb) => [{ text: `In /tmp/${folder}/a.md, for job ${id}, ${verb} the title` }];
+  const { finding } = echo(text('job-a1B2c3', RANDOM[0], 'keep'), text('job-Z9y8X7', RANDOM[1], 'drop'));
+  t.equal(finding.changes[0].after, text('job-a1B2c3', RANDOM[0], 'drop')[0].text);
+});
+
 t.test('text in base64 is compared as text, and other bytes as they are', async (t) => {
   const write = (cwd, bytes) => [{ cwd, dataBase64: Buffer.from(bytes).toString('base64') }];
   const recorded = write('/workspace', 'root = /workspace');

@@ -3,7 +3,7 @@ import { DIRECTORY_KEYS, ENVELOPE_KEYS, VOLATILE_CLIENT_FIELDS } from '../../pro
 import type { RecordedProcess } from '../../recording/format.ts';
 import { differences, type Difference } from '../../wire/difference.ts';
 import type { Frame } from '../../wire/frame.ts';
-import type { Json } from '../../wire/json.ts';
+import { mapStrings, type Json } from '../../wire/json.ts';
 import { isWithin, parsePath, type Path } from '../../wire/path.ts';
 import { allowancesOf } from './allowances.ts';
 import type { Binding, LiveValues } from './live-values.ts';
@@ -49,6 +49,23 @@ export class Matcher {
       return false;
     });
     return found;
+  }
+
+  /** A live frame in which a folder or an id that may differ does not stand out, unless it is the difference. */
+  inRecordedTerms(live: Frame, found: Difference[]): Frame {
+    const texts = new Map<string, string>();
+    this.values.attempt(() => {
+      for (const { before, after } of found) {
+        if (typeof before === 'string' && typeof after === 'string')
+          texts.set(after, this.#tolerance.withoutTolerated(before, after));
+      }
+      return false;
+    });
+    const recorded = new Set(found.map(({ before }) => before));
+    return mapStrings(live, (text) => {
+      const restored = this.values.restore(texts.get(text) ?? text);
+      return recorded.has(restored) ? text : restored;
+    });
   }
 
   *#compare(method: string, recorded: Frame, live: Frame): Generator<Difference> {

@@ -55,6 +55,18 @@ export class Tolerance {
     });
   }
 
+  /** The live text with the recorded value in each place where it may differ, which leaves what is wrong with it. */
+  withoutTolerated(recorded: string, live: string): string {
+    const { values } = this.#options;
+    const { slots } = this.#cut(recorded);
+    let at = 0;
+    return values.mapSlots(live, (kind, value) => {
+      const slot = kind === 'literal' ? undefined : slots[at++];
+      const fits = slot?.kind === kind && values.attempt(() => this.#slotFits(kind, slot.value, value));
+      return fits ? slot.value : value;
+    });
+  }
+
   /** Tries the live text as it is, then with its private values bound, then with placeholders in their place. */
   #fits(recorded: string, live: string, fits: (text: string) => boolean): boolean {
     const { values, privacy } = this.#options;

@@ -1,6 +1,5 @@
 import type { Difference } from '../../wire/difference.ts';
 import type { Frame } from '../../wire/frame.ts';
-import { mapStrings } from '../../wire/json.ts';
 import type { Matcher } from '../match/matcher.ts';
 import type { ClientNode } from '../plan/graph.ts';
 import type { Mismatch } from './mismatch.ts';
@@ -14,7 +13,7 @@ export function differencesFrom({ message }: ClientNode, live: Frame, matcher: M
 export function tooEarly(live: Frame, early: ClientNode, awaited: ClientNode, matcher: Matcher): Mismatch {
   const differences =
     awaited.message.method === early.message.method ? differencesFrom(awaited, live, matcher) : [];
-  const shown = inRecordedTerms(live, differences, matcher);
+  const shown = matcher.inRecordedTerms(live, differences);
   return { rule: 'too-early', recorded: early.message, awaited: awaited.message, live: shown, differences };
 }
 
@@ -37,16 +36,7 @@ export function differs(
   return {
     rule: 'differs',
     recorded: node.message,
-    live: inRecordedTerms(live, differences, matcher),
+    live: matcher.inRecordedTerms(live, differences),
     differences,
   };
-}
-
-/** Keeps a folder or an id that may differ from standing out in a diff, unless it is the difference. */
-function inRecordedTerms(live: Frame, differences: Difference[], { values }: Matcher): Frame {
-  const recorded = new Set(differences.map(({ before }) => before));
-  return mapStrings(live, (text) => {
-    const restored = values.restore(text);
-    return recorded.has(restored) ? text : restored;
-  });
 }

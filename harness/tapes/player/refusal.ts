@@ -12,7 +12,7 @@ export function refusal(replay: Replay, live: Frame, similar: { player: Player; 
   const [nearest] = similar
     .map(({ player, frame }) => ({
       frame,
-      line: player.process.line,
+      player,
       differences: player.matcher.explain(COMMAND_LINE, frame, live),
     }))
     .sort((a, b) => a.differences.length - b.differences.length);
@@ -20,11 +20,13 @@ export function refusal(replay: Replay, live: Frame, similar: { player: Player; 
     return unexpectedLaunch(replay, live, ', and the test expects no launch');
   if (!nearest) return unexpectedLaunch(replay, live, ', which the recording does not hold');
 
-  const { frame, line, differences } = nearest;
+  const { frame, player, differences } = nearest;
+  const { line } = player.process;
+  const shown = player.matcher.inRecordedTerms(live, differences);
   const recorded = { entry: { kind: 'client', frame, line }, kind: 'other', method: COMMAND_LINE } as const;
   const part = PARTS[String(differences[0]?.path[0])] ?? 'command line for';
   return {
-    ...replay.describe({ rule: 'differs', recorded, live, differences }),
+    ...replay.describe({ rule: 'differs', recorded, live: shown, differences }),
     message: `the client's ${part} Codex differs`,
   };
 }

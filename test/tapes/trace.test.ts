@@ -20,7 +20,7 @@ inChromium(
 
     await open('trace.html');
     t.match(await page.locator('td.before').first().innerText(), '"hi"');
-    t.match(await page.locator('td.after').first().innerText(), '<b>ho</b> redacted-secret');
+    t.match(await page.locator('td.after').first().innerText(), '<b>ho</b> <secret>');
     await page.click('text=Show it in the timeline');
     t.match(await page.locator('.linked').innerText(), /turn\/start[^]*<b>ho<\/b>/);
   },

@@ -51,6 +51,8 @@ variable "db_password" {⏎  type = string⏎  default = "§"⏎}
 <password>§</password>
 <ns:apiKey>§</ns:apiKey>
 <password><![CDATA[§]]></password>
+let api_key = r#"§"#;
+password = %q(§)
 <add key="SmtpPassword" value="§" />
 <key>APIKey</key>⏎<string>§</string>
 <user name="ann" password="§"/>

@@ -11,7 +11,7 @@ export interface Literal {
 }
 
 /** A quote may be escaped, several times over, when the text lies inside JSON or a shell word. */
-const OPENING_QUOTE = /(?:[bfruLNR]{1,2}|[@$])?("""|'''|\\{0,7}["'`]|&quot;)|<!\[CDATA\[/y;
+const OPENING_QUOTE = /(?:[bfruLNR]{1,2}#{0,3}|[@$])?("""|'''|\\{0,7}["'`]|&quot;)|(%[qQ]\()|<!\[CDATA\[/y;
 const LONGEST_QUOTED = 8192;
 /** White space, a colour code, an escape, a closing tag, or a quote that is not in the middle of a word. */
 const BARE_END =
@@ -26,7 +26,7 @@ const BRACKETS: Record<string, string> = { ')': '(', ']': '[', '}': '{', '>': '<
 export function readQuoted(text: string, at: number): Literal | undefined {
   const opening = matchAt(OPENING_QUOTE, text, at);
   if (!opening) return undefined;
-  const quote = opening[1] ?? ']]>';
+  const quote = opening[1] ?? (opening[2] ? ')' : ']]>');
   const start = at + opening[0].length;
   const rest = text.slice(start, start + LONGEST_QUOTED);
   for (let end = rest.indexOf(quote); end !== -1; end = rest.indexOf(quote, end + 1)) {

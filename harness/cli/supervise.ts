@@ -24,7 +24,9 @@ export async function supervise(
 
   let wasKilled = false;
   const unwatch = onStuck(tapes, stallTimeout, () => {
-    say('The replay has failed and the command is still running, so it was killed.');
+    say(
+      'The replay has failed and the command is still running, so it was killed. --stall-timeout 0 lets it run on.',
+    );
     wasKilled = true;
     running.killAll();
   });

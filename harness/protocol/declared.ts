@@ -85,7 +85,7 @@ export type SentFrame<Method> = IfDeclared<
 /** What an edit at a method changes: the result of the client's request, or else the params of the server's frame. */
 type BodyAt<Method> = Member<Method, Method extends ClientRequestMethod ? 'result' : 'params'>;
 
-type EditAt<Edit, Method> = Method extends string
+type MethodEdit<Edit, Method> = Method extends string
   ? Omit<Edit, 'at' | 'where' | 'merge' | 'invalid'> & {
       at: Method;
       where?: DeepPartial<BodyAt<Method> | Member<Method, 'params'>, never>;
@@ -96,10 +96,9 @@ type EditAt<Edit, Method> = Method extends string
   : never;
 
 /** The events of `codex exec --json` are in no schema, so nothing more of them is checked. */
-type ExecEventType = `${'thread' | 'turn' | 'item'}.${string}`;
+type ExecEdit<Edit> = Edit & { at: `${'thread' | 'turn' | 'item'}.${string}` };
+
+type EditAt<Edit, Method> = MethodEdit<Edit, Method> | ExecEdit<Edit>;
 
 /** An edit whose `at`, `where` and `merge` are checked. With `invalid`, `merge` may hold values of any plain type. */
-export type Checked<Edit> = IfDeclared<
-  EditAt<Edit, Exclude<keyof Methods, ClientNotificationMethod>> | (Edit & { at: ExecEventType }),
-  Edit
->;
+export type Checked<Edit> = IfDeclared<EditAt<Edit, Exclude<keyof Methods, ClientNotificationMethod>>, Edit>;

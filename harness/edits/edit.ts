@@ -36,6 +36,11 @@ export function isFrameAddition(addition: JsonObject): boolean {
   return !PROCESS_KEYS.some((key) => key in addition);
 }
 
+/** Whether an edit may keep Codex from work that the client would otherwise have it do. */
+export function cutsShort({ error, before = [], after = [] }: Edit): boolean {
+  return error !== undefined || [...before, ...after].some((added) => 'exit' in added || 'signal' in added);
+}
+
 /** How messages name an edit. */
 export function nameEdit({ at }: Edit, index: number): string {
   return `edits[${index}] (at ${at})`;

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { cutsShort } from '../edits/edit.ts';
 import { EditLayer } from '../edits/layer.ts';
 import { TapeError } from '../errors.ts';
 import type { Recording } from '../recording/format.ts';
@@ -71,7 +72,7 @@ export async function openServedTape(
   }
   const layer = layerOver();
   const { openCodexBackEnd } = await import('./codex/back-end.ts');
-  const backEnd = await openCodexBackEnd(file, { ...options, saves: mode !== 'real' }, context);
+  const backEnd = await openCodexBackEnd(file, { ...options, saves: mode !== 'real', isCutShort: edits.some(cutsShort) }, context);
   return new ServedTape({
     file,
     mode: mode === 'real' ? mode : 'record',

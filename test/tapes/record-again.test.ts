@@ -95,3 +95,16 @@ t.test('a test with a fault goes on replaying while the variable records its sui
     stderr: 'this run would record',
   });
 });
+
+t.test('a test whose edit cuts it short leaves a shared recording whole', async (t) => {
+  const edits = JSON.stringify([{ at: 'turn/start', error: { code: -32603, message: 'boom' } }]);
+  const cwd = folder(t, { 'e.json': edits });
+  const client = ['sh', '-c', '"$@"; true', 'sh', ...scripted([{ prompt: 'hi' }])];
+  const flags = ['--record', 'all', '--codex', NEW];
+  const refused = () => tape(['run', 'a.jsonl', ...flags, '--edits', 'e.json', '--', ...client], { cwd });
+  t.match(await refused(), { exitCode: 0, stderr: 'Recorded a.jsonl' });
+  t.match(await refused(), { exitCode: 0, stderr: 'Recorded a.jsonl' }, 'its own tape is recorded again');
+  await run(cwd, 'a.jsonl', ...flags);
+  t.match(await refused(), { exitCode: 0, stderr: 'Kept a.jsonl' });
+  t.match(await run(cwd, 'a.jsonl', '--record', 'none'), { exitCode: 0, stdout: 'scripted reply' });
+});

@@ -13,7 +13,7 @@ import { nameOfScript } from '../model-script.ts';
 import { readNamedFiles } from '../named-files.ts';
 import type { TapeOptions } from '../options.ts';
 import { coalesceWrites } from './coalesce.ts';
-import { withEarlierSetup } from './earlier-recording.ts';
+import { holdsMoreThan, withEarlierSetup } from './earlier-recording.ts';
 
 /** Asking npm for `latest` takes seconds, and all the tapes of a run should get the same answer. */
 const releases = new Map<string | undefined, Promise<Release>>();
@@ -26,7 +26,7 @@ function releaseFor(codex: string | undefined, onProgress: TapeContext['remark']
 /** Runs real Codex for each launch. Its traffic stays in memory until it has been redacted. */
 export async function openCodexBackEnd(
   file: string,
-  { saves, ...given }: TapeOptions & { saves: boolean },
+  { saves, isCutShort, ...given }: TapeOptions & { saves: boolean; isCutShort: boolean },
   { config, remark, check }: TapeContext,
 ): Promise<BackEnd> {
   const pinned = { ...given, codex: given.codex ?? config.codex };
@@ -72,6 +72,10 @@ export async function openCodexBackEnd(
     },
     async save() {
       if (!saves || !result) return;
+      if (isCutShort && holdsMoreThan(file, result.recording)) {
+        const why = "the test's edits cut this run short, and other tests may need the rest";
+        return remark(`Kept ${file}: ${why}. Delete the file to record this run.`);
+      }
       const isSame = (await saveRecording(file, result.recording)) === 'unchanged';
       remark(`Recorded ${file} on Codex ${release.version}.${isSame ? ' It is unchanged.' : ''}`);
     },

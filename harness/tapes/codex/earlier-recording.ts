@@ -2,11 +2,13 @@ import { existsSync } from 'node:fs';
 import type { Account } from '../../backend/account.ts';
 import { DEFAULT_MESSAGE } from '../../backend/model.ts';
 import { messagesOf } from '../../conversation/conversation.ts';
+import type { Message } from '../../conversation/model.ts';
 import { TapeError } from '../../errors.ts';
 import { firstMetaOf, refuseUnlessRecording } from '../../recording/first-line.ts';
 import type { Meta, Recording } from '../../recording/format.ts';
 import { readRecording } from '../../recording/read.ts';
 import { versionOf } from '../../recording/version.ts';
+import { groupBy } from '../../wire/group.ts';
 import { stringAt } from '../../wire/json.ts';
 import { scriptNamedBy } from '../model-script.ts';
 import type { TapeOptions } from '../options.ts';
@@ -33,6 +35,24 @@ export function withEarlierSetup(file: string, options: TapeOptions): TapeOption
   }
   const account = options.account ?? (options.live ? undefined : (meta.account as Account | undefined));
   return { ...options, model, account, codex: options.codex ?? versionOf(earlier) };
+}
+
+/** Whether a file has each request and finished turn of a new recording, and more. */
+export function holdsMoreThan(file: string, recording: Recording): boolean {
+  if (!firstMetaOf(file)) return false;
+  const rest = workIn(readEarlier(file));
+  for (const [method, { length }] of workIn(recording)) {
+    const earlier = rest.get(method)?.length ?? 0;
+    if (earlier < length) return false;
+    if (earlier === length) rest.delete(method);
+  }
+  return rest.size > 0;
+}
+
+function workIn({ processes }: Recording): Map<string, Message[]> {
+  const isWork = ({ entry, kind, role }: Message) =>
+    role === 'turn-completed' || (entry.kind === 'client' && kind === 'request');
+  return groupBy(processes.flatMap(messagesOf).filter(isWork), ({ method }) => method);
 }
 
 /** A recording that is damaged may be replaced. Its first line is then all that is known of it. */

@@ -72,7 +72,11 @@ export async function openServedTape(
   }
   const layer = layerOver();
   const { openCodexBackEnd } = await import('./codex/back-end.ts');
-  const backEnd = await openCodexBackEnd(file, { ...options, saves: mode !== 'real', isCutShort: edits.some(cutsShort) }, context);
+  const backEnd = await openCodexBackEnd(
+    file,
+    { ...options, saves: mode !== 'real', isCutShort: edits.some(cutsShort) },
+    context,
+  );
   return new ServedTape({
     file,
     mode: mode === 'real' ? mode : 'record',

@@ -7,7 +7,7 @@ import { CHECK_FOLDER } from './back-end.ts';
 /** Names the file in which each tape server below one `run --unused` lists the tapes that it opens. */
 export const OPENED_LIST = 'CODEX_TAPE_OPENED';
 
-/** A test may open a tape of the folder itself, through `openTape` or `control`. That tape is in use too. */
+/** A test may open a tape of the folder itself, through `openTape`, `control` or `serve`. That tape is in use too. */
 export function noteOpened(file: string): void {
   const list = process.env[OPENED_LIST];
   if (list && existsSync(dirname(list))) appendFileSync(list, `${JSON.stringify(resolve(file))}\n`);

@@ -89,6 +89,13 @@ t.test('--unused reports or deletes the recordings of tests that are gone, and n
   );
 });
 
+t.test('a tape that a test plays with serve is in use', async (t) => {
+  const cwd = folder(t, TAPES);
+  const serve = [process.execPath, packagePath('dist/codex-tape.cjs'), 'serve', 'tapes/a.jsonl'];
+  await run(cwd, '--unused', 'delete', '--', 'sh', '-c', '"$@" </dev/null; true', 'sh', ...serve);
+  t.strictSame(listed(cwd), ['a.jsonl']);
+});
+
 t.test("a folder's edit has to apply in one test, and a test's own edits take its place", async (t) => {
   const edit = (from, delta) => ({ at: 'item/agentMessage/delta', where: { delta: from }, merge: { delta } });
   const files = { 'edits.json': JSON.stringify([edit('re: a', 'A'), edit('re: b', 'B')]) };

@@ -18,6 +18,7 @@ import { PASSED_SIGNALS } from '../../tapes/launcher/link.ts';
 import { PlayerBackEnd } from '../../tapes/player/back-end.ts';
 import { isServer } from '../../tapes/player/processes.ts';
 import { ServedTape } from '../../tapes/served-tape.ts';
+import { noteOpened } from '../../tapes/unused.ts';
 import { exitCodeOf, type Connection, type Exit, type Server } from '../../wire/connection.ts';
 import { print, say } from '../print.ts';
 import { parseCount, withEditOptions, withReplayOptions } from '../replay-options.ts';
@@ -48,6 +49,7 @@ async function serve(name: string, options: Options): Promise<number> {
   const { path: file } = recording;
   const check = process.env[CHECK_FOLDER];
   if (check) new (await import('../../tapes/checked/run-folder.ts')).RunFolder(check).noteServed(file);
+  noteOpened(file);
   const replay = new Replay(recording, options, await loadConfig());
   const edits = options.edits ? (await import('../../edits/load.ts')).loadEdits(options.edits) : [];
   const newLayer = () => new EditLayer({ file, edits, fault: options.fault, recording });

@@ -70,6 +70,7 @@ async function converse(tape) {
   const heard: Record<string, unknown[]> = {};
   const log = (method, entry) => groupOf(method) && (heard[groupOf(method)] ??= []).push(entry);
   let [lastId, endedTurns] = [0, 0];
+  let hasAccount = false;
   let releasing = Promise.resolve();
 
   async function next() {
@@ -78,6 +79,7 @@ async function converse(tape) {
     const frame = JSON.parse(value);
     const at = frame.params?.at ?? frame.method;
     log(at, frame);
+    hasAccount ||= frame.method === 'account/updated';
     if (frame.method === 'turn/completed') endedTurns++;
     if (frame.method && 'id' in frame) send({ id: frame.id, result: { decision: 'decline' } });
     if (frame.method === 'edited/holding') {
@@ -101,6 +103,8 @@ async function converse(tape) {
 
   const outcome = await (async () => {
     await request('initialize', { clientInfo: { name: 'test', version: '1' } });
+    // Codex sends this in its own time, and a finding's hint names the methods that have come.
+    while (!hasAccount) await next();
     await request('account/read', {}, 1).catch(() => {});
     const { thread } = await request('thread/start', { cwd, approvalPolicy: 'on-request' });
     for (const [index, text] of ['first', 'second'].entries()) {

@@ -49,7 +49,9 @@ t.test('the example in the guide prints what the guide shows', async (t) => {
     env: { PYTHONDONTWRITEBYTECODE: '1' },
   });
   t.equal(exitCode, 1);
-  t.equal(`${stdout}\n`, blocksOf('docs/releases.md', 'text')[0]);
+  const [opening, rest] = stdout.split(/(?=\nAdditive)/);
+  for (const page of ['README.md', 'docs/releases.md']) t.equal(`${opening}…\n`, blocksOf(page, 'text').find((block) => block.startsWith('Codex')), page);
+  t.match(rest, '`multiAgentVersion` of model/list is new');
 });
 
 t.test('each tape, at any depth, gets the release with its own script, account and edits', async (t) => {

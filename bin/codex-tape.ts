@@ -9,8 +9,8 @@ if (process.platform === 'win32' && Reflect.deleteProperty(process, 'title')) pr
 
 const args = process.argv.slice(2);
 const bundle = args[0] === 'serve' ? 'serve-only' : 'all-commands';
-void loadBundle<typeof program>(
-  bundle,
-  ['run', 'control'].includes(args[0]!) ? args[0]! : 'any',
-  cachePath(),
-).main(args);
+const job = args[0] === 'run' || args[0] === 'control' ? args[0] : 'any';
+// A recording compiles far more than a replay, and each later replay would have to load all of that.
+const isTypical = (): boolean => job === 'any' || !loaded.realCodex.isUsed;
+const loaded = loadBundle<typeof program>(bundle, job, cachePath(), isTypical);
+void loaded.main(args);

@@ -1,5 +1,7 @@
 import { runProgram, type Commands } from './program.ts';
 
+export { realCodex } from '../codex/use.ts';
+
 const COMMANDS: Commands = {
   record: () => import('./commands/record.ts'),
   run: () => import('./commands/run.ts'),

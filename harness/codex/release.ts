@@ -5,6 +5,7 @@ import semver from 'semver';
 import which from 'which';
 import { TapeError } from '../errors.ts';
 import { cachedBinary, findNativeBinary } from './cache.ts';
+import { realCodex } from './use.ts';
 
 /** A Codex binary that is ready to run. */
 export interface Release {
@@ -24,6 +25,7 @@ export async function resolveRelease(
   spec: string | undefined,
   options: ResolveOptions = {},
 ): Promise<Release> {
+  realCodex.isUsed = true;
   const wanted = spec ?? codexOnPath() ?? 'latest';
   const version = wanted === 'latest' ? await (await npm()).latestVersion() : semver.valid(wanted);
   return version ? fromNpm(version, options) : fromPath(wanted);

@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'smol-toml';
 import { packagePath } from '../../harness/files.ts';
-import { golden, NEW, OLD } from '../support/cli.ts';
+import { golden, NEW } from '../support/cli.ts';
 import { FIRST_TWELVE } from '../support/goldens.ts';
 import { command } from './client.ts';
 import { megabytes, write } from './inputs.ts';
@@ -39,7 +39,8 @@ export function commands(folder) {
     stringify({ mcp_servers: { memory: { command: node, args: [MCP_SERVER] } } }),
   );
   const model = ['--model', join(folder, 'model.json')];
-  const oldest = golden(OLD, '05-resume-and-fork');
+  // Codex has refused this setting since 0.149.0.
+  const broken = [...client, '-c', 'approval_policy="untrusted"'];
 
   return [
     ['`run` around `true`', run(['run', short, '--', 'true'], 1), bare, 2.75, 21],
@@ -59,8 +60,8 @@ export function commands(folder) {
       5,
     ],
     [
-      '`bisect` of one scenario',
-      run(['bisect', oldest, '--good', OLD, '--bad', '0.150.1']),
+      '`bisect` over five releases, with a command',
+      run(['bisect', '--good', '0.148.0', '--bad', '0.150.1', ...model, ...broken]),
       turn,
       undefined,
       3,

@@ -50,6 +50,8 @@ export async function replay(folder) {
       underRun(path(name), ['five', 'greet', ...server]);
   const bare = () => figuresOf([...CHILD, 'five', 'greet', node, echoScript]);
   const turn = real('short');
+  const throughCats = () =>
+    figuresOf([...CHILD, 'stdio', 'calls', 'sh', '-c', 'cat | "$@" | cat', 'sh', node, echoScript]);
 
   return [
     ['Spawn to first reply', reply('short'), bare, 0.4, 11],
@@ -58,7 +60,8 @@ export async function replay(folder) {
     ['First reply, as `node PATH`', reply('short', ['node']), bare, 1.15, 11],
     ['First reply, to the first launch of a run', played('greet'), echo('greet'), 0.4, 21],
     ['First reply, from `serve`', serve, bare, undefined, 11],
-    ['Spawn to finished turn', played('short'), turn, 1 / 15, 21],
+    ['Spawn to finished turn', () => underRun(path('short'), ['five', 'short', ...CODEX]), turn, 1 / 15, 11],
+    ['Finished turn, in the first launch of a run', played('short'), turn, 1 / 15, 11],
     ['20,000 deltas over stdio', played('long'), real('long'), 1 / 10, 7],
     [
       '20,000 deltas over WebSocket',
@@ -68,6 +71,7 @@ export async function replay(folder) {
       7,
     ],
     ['2,000 round trips', played('calls'), echo('calls'), 1 / 0.8, 11],
+    ['2,000 round trips through two `cat`s, without codex-tape', throughCats, echo('calls'), undefined, 11],
     ['`run` with 50 launches, for each', launches(50), turn, undefined, 5],
     ['`run` with 500 launches, for each', launches(500), turn, 1 / 15, 5],
     ['`openTape`, launch, turn and verify, 1 test', tests(1, 'spawn'), bare, undefined, 11],

@@ -99,6 +99,19 @@ for (const [form, runner] of Object.entries({ sh: [], Node: [process.execPath] }
   });
 }
 
+t.test('streams that are set not to block lose nothing', async (t) => {
+  const client = `import os, subprocess, sys
+(given, ours), (theirs, taken) = os.pipe(), os.pipe()
+for end in (given, taken): os.set_blocking(end, False)
+server = subprocess.Popen([sys.argv[1], "app-server"], stdin=given, stdout=taken)
+os.close(taken)
+os.write(ours, sys.argv[2].encode())
+lines = open(theirs)
+print(len(lines.readline()) > 0, len(lines.readline()) > 2 ** 21)`;
+  const { path } = await open(t, LARGE);
+  t.equal((await execa('python3', ['-c', client, path, jsonl([HELLO])])).stdout, 'True True');
+});
+
 /** A folder with a `codex` that must never be run. */
 function realCodex(t) {
   const bin = folder(t);

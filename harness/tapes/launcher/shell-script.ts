@@ -1,3 +1,4 @@
+import { constants } from 'node:fs';
 import { quote } from '../../wire/shell.ts';
 import { PASSED_SIGNALS, SERVER_GONE } from './link.ts';
 
@@ -24,8 +25,14 @@ export function shellScript(folder: string, programs: { cat: string; mkfifo: str
   // Loading a locale takes a good part of the time in which these two start.
   const [cat, mkfifo] = [programs.cat, programs.mkfifo].map((path) => `LC_ALL=C ${quote(path)}`);
   return String.raw`codex_tape_fifo=${quote(folder)}/$$
-# In a sandbox that has no /proc, or cannot write to the folder, Node does the job.
-[ -r /proc/self/environ ] && ${mkfifo} ${FIFOS.map((name) => `"$codex_tape_fifo.${name}"`).join(' ')} 2>/dev/null ||
+# The second line of this file has the stream's flags. A cat gives up on a stream that is set not to block.
+codex_tape_blocks() {
+  [ -r /proc/self/environ ] && { read -r _ <&9 && read -r _ codex_tape_flags <&9; } 9<"/proc/self/fdinfo/$1" &&
+    [ $((codex_tape_flags & ${constants.O_NONBLOCK})) = 0 ]
+}
+
+# With such a stream, or in a sandbox that has no /proc or cannot write to the folder, Node does the job.
+codex_tape_blocks 0 && codex_tape_blocks 1 && codex_tape_blocks 2 && ${mkfifo} ${FIFOS.map((name) => `"$codex_tape_fifo.${name}"`).join(' ')} 2>/dev/null ||
   { ${EXEC_NODE}; }
 fifo=$codex_tape_fifo copy_in= copy_out= copy_err= watcher= merged=
 

@@ -50,7 +50,12 @@ t.test('the example in the guide prints what the guide shows', async (t) => {
   });
   t.equal(exitCode, 1);
   const [opening, rest] = stdout.split(/(?=\nAdditive)/);
-  for (const page of ['README.md', 'docs/releases.md']) t.equal(`${opening}…\n`, blocksOf(page, 'text').find((block) => block.startsWith('Codex')), page);
+  for (const page of ['README.md', 'docs/releases.md'])
+    t.equal(
+      `${opening}…\n`,
+      blocksOf(page, 'text').find((block) => block.startsWith('Codex')),
+      page,
+    );
   t.match(rest, '`multiAgentVersion` of model/list is new');
 });
 

@@ -7,7 +7,7 @@ import { findRecordings, isFolder } from '../recording/find.ts';
 import { readRecording } from '../recording/read.ts';
 import { respellFor } from '../redact/other-system.ts';
 
-/** Compares two recordings, or two folders by file name. A file beside a folder meets its namesake there. */
+/** Compares two recordings, or two folders by file name. A file is compared with the one of its name in a folder. */
 export function diffPaths(before: string, after: string): Report {
   const title = `${before} against ${after}`;
   if (!isFolder(before) || !isFolder(after)) {

@@ -57,6 +57,15 @@ for (const [form, runner] of Object.entries({ sh: [], Node: [process.execPath] }
     }
   });
 
+  t.test(`${form}: a signal to its whole group ends it as one to itself does`, async (t) => {
+    for (let round = 0; round < 10; round++) {
+      const server = start(await open(t, chat(1, 'hi')), ['app-server'], { detached: true });
+      await talk(server, 'hi');
+      process.kill(-server.pid, 'SIGHUP');
+      t.strictSame(await once(server, 'close'), [null, 'SIGHUP']);
+    }
+  });
+
   for (const how of ['SIGKILL', 'closing the tape']) {
     t.test(
       `${form}: ${how} leaves no process behind, although the client keeps its pipes open`,

@@ -24,6 +24,9 @@ export const EXEC_NODE = `unset NODE_EXTRA_CA_CERTS; exec ${quote(process.execPa
 export function shellScript(folder: string, programs: { cat: string; mkfifo: string }): string {
   // Loading a locale takes a good part of the time in which these two start.
   const [cat, mkfifo] = [programs.cat, programs.mkfifo].map((path) => `LC_ALL=C ${quote(path)}`);
+  // A signal to the whole process group is for the shell to pass on, and must not cut a stream short.
+  const ignoreSignals = `trap '' ${SIGNALS.join(' ')}`;
+  const copier = `{ ${ignoreSignals}; LC_ALL=C exec ${quote(programs.cat)}; }`;
   return String.raw`codex_tape_fifo=${quote(folder)}/$$
 # The second line of this file has the stream's flags. A cat gives up on a stream that is set not to block.
 codex_tape_blocks() {
@@ -50,16 +53,16 @@ tell() { flush; printf '%s\0' "$1" >&4; }
 
 # The watcher stops the cat if this shell is killed, since the shell is the only writer of that FIFO.
 start_input() {
-  { ${cat} <&9 >&6 2>/dev/null ${CLOSE_FIFOS} & } 9<&0
+  { ${copier} <&9 >&6 2>/dev/null ${CLOSE_FIFOS} & } 9<&0
   copy_in=$!
   exec 6>&- 9<"$fifo.alive"
-  { exec <&9 ${CLOSE_FIFOS}; read -r _; flush; kill -s KILL $copy_in; } >/dev/null 2>&1 &
+  { ${ignoreSignals}; exec <&9 ${CLOSE_FIFOS}; read -r _; flush; kill -s KILL $copy_in; } >/dev/null 2>&1 &
   watcher=$!
 }
 
 # Most launches write nothing to stderr, so its cat starts only on demand.
 start_errors() {
-  ${cat} <&8 >&2 2>/dev/null ${CLOSE_FIFOS} &
+  ${copier} <&8 >&2 2>/dev/null ${CLOSE_FIFOS} &
   copy_err=$!
   exec 8<&-
 }
@@ -80,7 +83,7 @@ read -r order <&5
 exec 9</proc/self/environ
 { [ "$order" != variables ] || ${cat} <&9; printf '\0'; } >&4
 
-${cat} <&7 2>/dev/null ${CLOSE_FIFOS} &
+${copier} <&7 2>/dev/null ${CLOSE_FIFOS} &
 copy_out=$!
 exec 7<&-
 

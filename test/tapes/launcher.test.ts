@@ -61,7 +61,7 @@ for (const [form, runner] of Object.entries({ sh: [], Node: [process.execPath] }
     for (let round = 0; round < 10; round++) {
       const server = start(await open(t, chat(1, 'hi')), ['app-server'], { detached: true });
       await talk(server, 'hi');
-      process.kill(-server.pid, 'SIGHUP');
+      process.kill(-Number(server.pid), 'SIGHUP');
       t.strictSame(await once(server, 'close'), [null, 'SIGHUP']);
     }
   });

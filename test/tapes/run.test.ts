@@ -48,7 +48,7 @@ t.test('ends a command that hangs on after a stall', async (t) => {
     '2',
   ]);
   t.equal(exitCode, 1);
-  t.match(stderr, /was killed\.\na\.jsonl:\d+ {2}stalled: /);
+  t.match(stderr, /was killed\. --stall-timeout 0 lets it run on\.\na\.jsonl:\d+ {2}stalled: /);
 });
 
 t.test("passes on the command's own exit code, and exits 2 if it cannot start", async (t) => {

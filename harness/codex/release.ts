@@ -1,9 +1,9 @@
-import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
 import semver from 'semver';
 import which from 'which';
 import { TapeError } from '../errors.ts';
+import { sha256 } from '../wire/sha256.ts';
 import { cachedBinary, findNativeBinary } from './cache.ts';
 import { realCodex } from './use.ts';
 
@@ -62,7 +62,7 @@ async function fromPath(path: string): Promise<Release> {
     });
   }
   const { size, mtimeMs } = statSync(binary);
-  const digest = createHash('sha256').update(`${binary} ${size} ${mtimeMs}`).digest('hex').slice(0, 12);
+  const digest = sha256(`${binary} ${size} ${mtimeMs}`).slice(0, 12);
   return { version, binary, key: `${version}-${digest}` };
 }
 

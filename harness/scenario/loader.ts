@@ -1,9 +1,9 @@
-import { createHash } from 'node:crypto';
 import { createRequire } from 'node:module';
 import { createJiti, type Jiti } from 'jiti';
 import { readCacheFile, writeCacheFile } from '../codex/cache-file.ts';
 import { cachePath } from '../codex/cache-path.ts';
 import { packagePath } from '../files.ts';
+import { sha256 } from '../wire/sha256.ts';
 
 /** An importer of TypeScript. jiti's own cache is off, because everyone may read the copies that it keeps. */
 export function createLoader(): Jiti {
@@ -25,7 +25,5 @@ export function createLoader(): Jiti {
 }
 
 function digestOf(value: unknown): string {
-  return createHash('sha256')
-    .update(JSON.stringify([value]))
-    .digest('hex');
+  return sha256(JSON.stringify([value]));
 }

@@ -43,5 +43,6 @@ export function verdictOf({ exitCode, findings, accepted, checked, unchecked }: 
     [checked.length, 'checked'],
     [unchecked.length, 'not checked'],
   ]);
-  return `${VERDICTS[exitCode]}: ${found || 'no findings'}${covered && `; ${covered}`}.`;
+  const verdict = exitCode === 0 && checked.length === 0 ? 'Nothing was checked' : VERDICTS[exitCode];
+  return `${verdict}: ${found || 'no findings'}${covered && `; ${covered}`}.`;
 }

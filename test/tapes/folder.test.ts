@@ -37,6 +37,13 @@ t.test('one test, another order and parallel workers all pass, and a wrong test 
   });
 });
 
+t.test('a run that opens no tape is not called passed', async (t) => {
+  const { exitCode, stdout } = await run(folder(t, TAPES), '--format', 'markdown', '--', 'true');
+  t.equal(exitCode, 0);
+  t.match(stdout, 'Nothing was checked');
+  t.notMatch(stdout, 'Passed');
+});
+
 t.test('a new test is recorded alone, with the script beside it', async (t) => {
   const say = (text) => JSON.stringify([{ steps: [{ say: text }] }]);
   const cwd = folder(t, { ...TAPES, 'tapes/c.model.json': say('own'), 'model.json': say('shared') });
